@@ -1,0 +1,1 @@
+"""An open forecasting platform for Canadian federal elections."""

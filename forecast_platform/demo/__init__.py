@@ -1,0 +1,1 @@
+"""A generated country with a known truth, written in the publishers' formats."""

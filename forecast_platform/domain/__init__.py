@@ -1,0 +1,1 @@
+"""Parties, regions, elections, a person's attributes and the declared tables."""

@@ -1,0 +1,158 @@
+"""The electoral calendar: elections, parties, dated events and the release date of every source."""
+
+import datetime as dt
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.parties import OTHER, Party
+from forecast_platform.domain.regions import REGIONS
+
+PartyCode = Annotated[str, Field(pattern=r"^[A-Z][A-Z0-9]{1,7}$")]
+ElectionId = Annotated[str, Field(pattern=r"^[0-9]{2,4}$")]
+
+
+class Entry(BaseModel):
+    """Part of a settings file: immutable, and a mistyped key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Election(Entry):
+    """A general election, and the cycle of polling that leads to it."""
+
+    id: ElectionId
+    previous: str | None = None
+    writ_date: dt.date | None = None
+    vote_date: dt.date | None = None
+    cycle_start_date: dt.date | None = None
+    """The previous vote, for the first election of the calendar only."""
+    official_results_date: dt.date | None = None
+    """When the official tables came out. Unset, they count as soon as they are in the data folder."""
+    map: str
+    parties: tuple[str, ...]
+    """The parties forecast by name. `OTH` is always last, and holds every other party."""
+    leaders: dict[str, tuple[str, ...]] = {}
+    wikipedia_title: str | None = None
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.writ_date and self.vote_date and self.writ_date >= self.vote_date:
+            raise ValueError("writ_date must come before vote_date")
+        return self
+
+
+class Release(Entry):
+    """A published file. A forecast dated before `release_date` may not see it."""
+
+    release_date: dt.date
+    file: str
+    """Its path in a data folder; may be a glob pattern."""
+    description: str
+
+
+class RidingRelease(Release):
+    """A release whose rows are the ridings of one map."""
+
+    map: str
+
+
+class Transposition(RidingRelease):
+    """An election's votes, recounted on a later map."""
+
+    election: str
+
+
+class Event(Entry):
+    """A leader change or another shock, after which opinion may move fast."""
+
+    date: dt.date
+    description: str
+
+
+class Calendar(Entry):
+    """Everything that makes one election differ from another, other than the data."""
+
+    parties: dict[PartyCode, Party]
+    elections: dict[str, Election]
+    surveys: dict[str, RidingRelease]
+    profiles: dict[str, RidingRelease]
+    microdata: dict[str, Release]
+    transpositions: dict[str, Transposition]
+    events: tuple[Event, ...] = ()
+
+    @model_validator(mode="after")
+    def _references_resolve(self) -> Self:
+        for code, party in self.parties.items():
+            if party.like not in (None, *self.parties):
+                raise ValueError(f"parties.{code}.like: no party {party.like!r}")
+            if unknown := set(party.regions) - set(REGIONS):
+                raise ValueError(f"parties.{code}.regions: {min(unknown)!r} is not one of {', '.join(REGIONS)}")
+        earlier: dict[str, Election] = {}
+        for key, election in self.elections.items():
+            if unknown := set(election.parties) - set(self.parties):
+                raise ValueError(f"elections.{key}.parties: declare [parties.{min(unknown)}] first")
+            if earlier:
+                last = earlier[next(reversed(earlier))]
+                if election.previous != last.id:
+                    raise ValueError(f"elections.{key}.previous must be {last.id!r}")
+                if last.vote_date is None:
+                    raise ValueError(f"elections.{last.id} needs a vote_date, since {key} follows it")
+                if election.vote_date and election.vote_date <= last.vote_date:
+                    raise ValueError(f"elections.{key}.vote_date must come after {last.vote_date}")
+            earlier[key] = election
+        return self
+
+    def election(self, key: str) -> Election:
+        """Look an election up by its id."""
+        if key not in self.elections:
+            raise ForecastError(f"no election {key!r} in the calendar; it has {', '.join(self.elections)}")
+        return self.elections[key]
+
+    def before(self, key: str) -> list[Election]:
+        """The elections earlier than this one, oldest first."""
+        elections = list(self.elections.values())
+        return elections[: elections.index(self.election(key))]
+
+    def cycle_start(self, key: str) -> dt.date:
+        """The day of the previous vote. The cycle's polls end after it."""
+        election = self.election(key)
+        start = self.elections[election.previous].vote_date if election.previous else election.cycle_start_date
+        return start or dt.date.min
+
+    def cycle_of(self, day: dt.date) -> Election | None:
+        """The election that a poll ending on this day leads to, if the calendar has it."""
+        for key, election in self.elections.items():
+            if self.cycle_start(key) < day <= (election.vote_date or dt.date.max):
+                return election
+        return None
+
+    def current(self, day: dt.date) -> Election:
+        """The next election on this day, or the last of the calendar once all have been held."""
+        return self.cycle_of(day) or list(self.elections.values())[-1]
+
+
+def load_calendar(changes: Mapping[str, Any] | None = None) -> Calendar:
+    """Read the built-in calendar, with a user's entries laid over it key by key.
+
+    A new election follows the last one and inherits its map and parties.
+    """
+    content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    for section, change in (changes or {}).items():
+        if section == "events":
+            content[section] += change
+            continue
+        for key, entry in change.items():
+            content[section][key] = content[section].get(key, {}) | entry
+    inherited: dict[str, Any] = {}
+    for key, entry in content["elections"].items():
+        election = inherited | entry | {"id": key}
+        if isinstance(election["parties"], list):
+            election["parties"] = [party for party in dict.fromkeys(election["parties"]) if party != OTHER] + [OTHER]
+        content["elections"][key] = election
+        inherited = {"previous": key, "map": election["map"], "parties": election["parties"]}
+    return Calendar.model_validate(content)

@@ -1,0 +1,54 @@
+"""The home folder, where all state lives."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Home:
+    """The paths inside a home. Users edit the first group; the platform writes the rest."""
+
+    root: Path
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "forecast.toml"
+
+    @property
+    def polls(self) -> Path:
+        return self.root / "polls"
+
+    @property
+    def crosstabs(self) -> Path:
+        return self.root / "crosstabs"
+
+    @property
+    def scenarios(self) -> Path:
+        return self.root / "scenarios"
+
+    @property
+    def data(self) -> Path:
+        """The generated demo or the live downloads, laid out as a data folder."""
+        return self.root / "data"
+
+    @property
+    def store(self) -> Path:
+        """Cached asset outputs. Everything here can be computed again."""
+        return self.root / "store"
+
+    @property
+    def history(self) -> Path:
+        """Every published forecast. The database is rebuilt from here."""
+        return self.root / "history"
+
+    @property
+    def dagster(self) -> Path:
+        return self.root / "dagster"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "forecast.duckdb"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"

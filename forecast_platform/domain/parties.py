@@ -1,0 +1,20 @@
+"""Parties. The list itself is data, in the calendar."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+OTHER = "OTH"
+
+
+class Party(BaseModel):
+    """A party that polls or results may name."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    colour: str = Field(default="#777777", pattern=r"^#[0-9a-fA-F]{6}$")
+    labels: tuple[str, ...] = ()
+    """Other column headings and ballot labels that mean this party, besides its code and name."""
+    regions: tuple[str, ...] = ()
+    """The only regions it runs in; empty for everywhere."""
+    like: str | None = None
+    """The party whose geography and voters it borrows until it has a result and a survey of its own."""

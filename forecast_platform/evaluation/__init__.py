@@ -1,0 +1,1 @@
+"""Scores of past forecasts, and the swing baselines they are compared with."""

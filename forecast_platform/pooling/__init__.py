@@ -1,0 +1,1 @@
+"""Poll pooling: data for Stan, fits and joint draws of vote intention."""

@@ -1,0 +1,1 @@
+"""What past results teach about ridings: anchors, candidates, swing and error sizes."""

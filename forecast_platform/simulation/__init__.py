@@ -1,0 +1,1 @@
+"""Simulated elections: the kernel, shocks and scenarios."""

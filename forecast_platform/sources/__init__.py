@@ -1,0 +1,1 @@
+"""One reader per publisher, and the downloads that feed them."""

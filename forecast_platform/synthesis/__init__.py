@@ -1,0 +1,1 @@
+"""Record selection for the synthetic poll and the synthetic population."""

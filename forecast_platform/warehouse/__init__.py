@@ -1,0 +1,1 @@
+"""The Parquet store, forecast history and the published DuckDB database."""
