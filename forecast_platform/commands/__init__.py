@@ -1,0 +1,1 @@
+"""The subcommands of `forecast`. Each imports what it needs when it runs, so `--help` is instant."""
