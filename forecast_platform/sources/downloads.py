@@ -1,0 +1,97 @@
+"""Fetching a file so that what lands on disk is whole, and is what was asked for."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import requests
+from requests.adapters import HTTPAdapter
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+from tqdm import tqdm
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.exceptions import MaxRetryError
+
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.files import replacing
+
+RETRIES = 3
+BACKOFF_SECONDS = 1.0
+LONGEST_WAIT_SECONDS = 120
+TIMEOUT_SECONDS = 60
+MAX_BYTES = 2_000_000_000
+_CHUNK_BYTES = 1 << 20
+
+
+class DownloadError(Exception):
+    """Why an address gave no usable file."""
+
+
+class _BadBodyError(DownloadError):
+    """The server reported success, but sent something else. The session cannot see this, so it is retried here."""
+
+
+class _Retry(Retry):
+    """Gives up when asked for a long wait: sleeping would hang the run, and asking sooner would disobey the host."""
+
+    def increment(self, *args: Any, **details: Any) -> Self:
+        response: BaseHTTPResponse | None = details.get("response")
+        if response is not None and (self.get_retry_after(response) or 0) > LONGEST_WAIT_SECONDS:
+            raise MaxRetryError(details["_pool"], None)
+        return super().increment(*args, **details)
+
+
+def session(user_agent: str) -> requests.Session:
+    """A session that retries busy or unreachable hosts and obeys Retry-After. The last response is returned as is."""
+    retry = _Retry(
+        total=RETRIES,
+        backoff_factor=BACKOFF_SECONDS,
+        status_forcelist=(429, 500, 502, 503, 504),
+        raise_on_status=False,
+    )
+    client = requests.Session()
+    client.headers["User-Agent"] = user_agent
+    for scheme in ("http://", "https://"):
+        client.mount(scheme, HTTPAdapter(max_retries=retry))
+    return client
+
+
+def download(client: requests.Session, address: str, path: Path, check: Callable[[Path], object]) -> None:
+    """Replace `path` with what `address` serves, provided that `check` raises no `InputError` on it."""
+    attempts = Retrying(
+        retry=retry_if_exception_type(_BadBodyError),
+        stop=stop_after_attempt(RETRIES),
+        wait=wait_exponential(multiplier=BACKOFF_SECONDS),
+        reraise=True,
+    )
+    attempts(_attempt, client, address, path, check)
+
+
+def _attempt(client: requests.Session, address: str, path: Path, check: Callable[[Path], object]) -> None:
+    try:
+        response = client.get(address, stream=True, timeout=TIMEOUT_SECONDS)
+    except requests.RequestException as error:
+        raise DownloadError(f"no answer ({type(error).__name__})") from error
+    with response, replacing(path) as partial:
+        if not response.ok:
+            raise DownloadError(f"HTTP {response.status_code} {response.reason}")
+        if response.status_code != requests.codes.ok:
+            raise _BadBodyError(f"HTTP {response.status_code} {response.reason} came instead of the file")
+        try:
+            _save(response, partial, label=f"{path.parent.name}/{path.name}")
+            check(partial)
+        except requests.RequestException as error:
+            raise _BadBodyError("the transfer broke off") from error
+        except InputError as error:
+            raise _BadBodyError(f"what came is not the file ({error.cause})") from error
+
+
+def _save(response: requests.Response, path: Path, label: str) -> None:
+    declared = response.raw.length_remaining
+    too_large = DownloadError(f"the file is over the limit of {MAX_BYTES:,} bytes")
+    if (declared or 0) > MAX_BYTES:
+        raise too_large
+    with path.open("wb") as file, tqdm(desc=label, total=declared, unit="B", unit_scale=True) as progress:
+        for chunk in response.iter_content(_CHUNK_BYTES):
+            progress.update(file.write(chunk))
+            if file.tell() > MAX_BYTES:
+                raise too_large
