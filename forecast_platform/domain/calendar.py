@@ -53,6 +53,7 @@ class Release(Entry):
     file: str
     """Its path in a data folder; may be a glob pattern."""
     description: str
+    stand_in: bool = False
 
 
 class RidingRelease(Release):
@@ -130,6 +131,15 @@ class Calendar(Entry):
             if self.cycle_start(key) < day <= (election.vote_date or dt.date.max):
                 return election
         return None
+
+    def known_on(self, key: str, day: dt.date) -> "Calendar":
+        """The calendar as a forecast of this election sees it: no later election, event or writ."""
+        election = self.election(key)
+        if election.writ_date and election.writ_date > day:
+            election = election.model_copy(update={"writ_date": None})
+        elections = {past.id: past for past in self.before(key)} | {key: election}
+        events = tuple(event for event in self.events if event.date <= day)
+        return self.model_copy(update={"elections": elections, "events": events})
 
     def current(self, day: dt.date) -> Election:
         """The next election on this day, or the last of the calendar once all have been held."""

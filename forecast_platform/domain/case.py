@@ -25,12 +25,21 @@ class Case(Entry):
     draws: int | None = Field(default=None, ge=1, le=MAX_DRAWS)
     seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
     polls: Literal["all", "wikipedia"] = "all"
+    without: str | None = None
+    """A part of the model to leave out, so that a backtest can show what it adds."""
 
     @model_validator(mode="after")
     def _looks_ahead(self) -> Self:
         if self.election_day and self.election_day < self.as_of:
             raise ValueError(f"election day {self.election_day} is before the as-of date {self.as_of}")
         return self
+
+    @property
+    def variant(self) -> str | None:
+        """The name under which a deliberately weakened case is scored. Such a case is never published."""
+        if self.without:
+            return f"without_{self.without}"
+        return "wikipedia_only" if self.polls == "wikipedia" else None
 
     @property
     def key(self) -> str:

@@ -1,12 +1,23 @@
 """The failures that a user can put right."""
 
+import errno
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class ForecastError(Exception):
     """A failure whose one-line message says all that the user needs; it is shown without a traceback."""
+
+    @staticmethod
+    def of(error: OSError) -> "ForecastError":
+        """Word a failure of the file system."""
+        place = f"{error.filename}: " if error.filename else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return ForecastError(f"{place}the disk is full; free some space (store/ in the home can go) and run again")
+        return ForecastError(f"{place}{error.strerror or error}")
 
 
 class InputError(ForecastError):
@@ -21,7 +32,7 @@ class InputError(ForecastError):
         return " ".join(f"{place}: {self.cause}".splitlines())
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Word pydantic's findings as one line that names each offending key."""
     findings = []
     for finding in error.errors():

@@ -27,6 +27,18 @@ class Home:
         return self.root / "scenarios"
 
     @property
+    def specification(self) -> Path:
+        return self.root / "specification.toml"
+
+    def candidates(self, election: str) -> Path:
+        return self.root / "candidates" / f"{election}.csv"
+
+    @property
+    def record(self) -> Path:
+        """The home's format version and data source."""
+        return self.root / "home.json"
+
+    @property
     def data(self) -> Path:
         """The generated demo or the live downloads, laid out as a data folder."""
         return self.root / "data"
