@@ -1,0 +1,1 @@
+"""The Canadian Election Studies, read through one codebook a year."""

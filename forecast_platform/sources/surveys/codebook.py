@@ -1,0 +1,103 @@
+"""Codebooks: which columns and codes of a study give each common attribute."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
+
+from forecast_platform.domain.calendar import Entry
+from forecast_platform.domain.errors import InputError, explain
+from forecast_platform.domain.people import EDUCATION_LEVELS, GENDERS, LANGUAGES
+from forecast_platform.domain.regions import PROVINCES
+
+BUILT_IN = Path(__file__).with_name("codebooks")
+
+FLAGS = ("eligible", "immigrant", "visible_minority", "indigenous", "voted")
+NUMBERS = ("weight", "riding", "age", "birth_year", "income")
+ALLOWED_VALUES = {
+    "province": "|".join(PROVINCES),
+    "gender": "|".join(GENDERS),
+    "education": "|".join(EDUCATION_LEVELS),
+    "language": "|".join(LANGUAGES),
+    **dict.fromkeys(("vote", "past_vote"), "[A-Z][A-Z0-9]{1,7}"),
+    **dict.fromkeys(FLAGS, "true|false"),
+    **dict.fromkeys(NUMBERS, "[0-9]+"),
+}
+
+
+class Question(Entry):
+    """Columns that share a coding: `codes` lists each value's codes, or numbers within `range` stand for themselves."""
+
+    columns: tuple[str, ...] = Field(min_length=1)
+    codes: dict[str, tuple[int | str, ...]] = {}
+    range: tuple[float, float] | None = None
+    offset: float = 0
+    unless: dict[str, tuple[int, ...]] = {}
+    """Answers in other columns that void this one."""
+
+    @model_validator(mode="after")
+    def _one_coding(self) -> Self:
+        if bool(self.codes) == bool(self.range):
+            raise ValueError("give either codes or range")
+        codes = [code for listed in self.codes.values() for code in listed]
+        if len(set(codes)) < len(codes):
+            raise ValueError("a code stands for two values")
+        return self
+
+    @property
+    def has_text(self) -> bool:
+        return any(isinstance(code, str) for listed in self.codes.values() for code in listed)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """For each attribute, the questions to try in order."""
+
+    year: int
+    questions: dict[str, list[Question]]
+
+    @property
+    def columns(self) -> set[str]:
+        asked = [question for questions in self.questions.values() for question in questions]
+        return {column.lower() for question in asked for column in (*question.columns, *question.unless)}
+
+
+def codebook_file(path: Path, survey: str) -> Path:
+    """`codebook_<survey>.toml` beside the study's file if it is there or none is built in, else the built-in one."""
+    beside, built_in = path.with_name(f"codebook_{survey}.toml"), BUILT_IN / f"{survey}.toml"
+    return beside if beside.exists() or not built_in.exists() else built_in
+
+
+def _validated(content: dict[str, Any]) -> Codebook:
+    year = content.pop("year", None)
+    if not isinstance(year, int) or not 1900 <= year <= 2100:
+        raise ValueError("year: give the year of the study's election")
+    if unknown := set(content) - set(ALLOWED_VALUES):
+        raise ValueError(f"{min(unknown)}: unknown attribute; use {', '.join(ALLOWED_VALUES)}")
+    questions = TypeAdapter(dict[str, list[Question]]).validate_python(content)
+    for attribute in ("province", "vote"):
+        if not questions.get(attribute):
+            raise ValueError(f"needs a [[{attribute}]] entry")
+    for attribute, asked in questions.items():
+        for question in asked:
+            if question.range and attribute not in NUMBERS:
+                raise ValueError(f"{attribute}: is not a number, so it needs codes")
+            for value in question.codes:
+                if not re.fullmatch(ALLOWED_VALUES[attribute], value):
+                    raise ValueError(f"{attribute}.codes: {value!r} does not match {ALLOWED_VALUES[attribute]}")
+    return Codebook(year, questions)
+
+
+def load_codebook(file: Path) -> Codebook:
+    """Read and check a codebook."""
+    if not file.is_file():
+        raise InputError(file, f"is missing; a new study needs a codebook like those in {BUILT_IN}")
+    try:
+        return _validated(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+    except ValidationError as error:
+        raise InputError(file, explain(error)) from error
+    except (OSError, ValueError) as error:
+        raise InputError(file, str(error)) from error

@@ -1,0 +1,59 @@
+"""Elections Canada's estimates of turnout by age, gender and province."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.names import fold
+from forecast_platform.domain.regions import NATIONAL, PROVINCE_OF_NUMBER
+from forecast_platform.domain.tables import TABLES, Frames, conform
+from forecast_platform.sources.cells import parse_count
+from forecast_platform.sources.spreadsheet import Row, read_sheet, saved_files
+
+COLUMNS = ("year", "province_id", "gender_e", "age_group_e", "votes", "eligible_electors")
+PLACES = PROVINCE_OF_NUMBER | {99: NATIONAL}
+GENDERS = {"all genders": "all", "female": "female", "women": "female", "male": "male", "men": "male"}
+OVERLAPPING_GROUPS = ("first time", "not first time", "all ages")
+KEY = list(TABLES["official_turnout"].key)
+
+
+def turnout_files(data: Path) -> list[Path]:
+    """The files that `read_turnout` reads. The publisher's name for it changes with each election."""
+    return saved_files(data / "turnout")
+
+
+def _estimate(row: Row) -> dict[str, object] | None:
+    group, gender = fold(row.get("age_group_e")), fold(row.get("gender_e"))
+    year, place, votes, electors = (parse_count(row.get(name)) for name in (*COLUMNS[:2], *COLUMNS[4:]))
+    if group in OVERLAPPING_GROUPS or votes is None or not electors:
+        return None
+    age = re.match(r"\d{2}\b", group)
+    if year is None or age is None:
+        raise ValueError("needs a year, and an age group such as '18 to 24 years'")
+    if place not in PLACES:
+        raise ValueError(f"no province has the number {row.get('province_id')!r}")
+    if gender not in GENDERS:
+        raise ValueError(f"gender {row.get('gender_e')!r} is not one of {', '.join(GENDERS)}")
+    if votes > 2 * electors:
+        raise ValueError("has far more votes than eligible electors")
+    # Both counts are estimates, and in a few small groups the votes exceed the electors.
+    key = (str(year), PLACES[place], GENDERS[gender], int(age[0]))
+    return dict(zip(KEY, key, strict=True), turnout=min(votes / electors, 0.99))
+
+
+def read_turnout(data: Path) -> Frames:
+    """`official_turnout`, empty without a file. Where files overlap, the last by name is the revision that counts."""
+    estimates = []
+    for path in turnout_files(data):
+        sheet = read_sheet(path, COLUMNS)
+        found = []
+        for row in sheet.rows:
+            with sheet.reading(row):
+                found.append(_estimate(row))
+        if not any(found):
+            raise InputError(path, "has no turnout by age group")
+        estimates += filter(None, found)
+    frame = pd.DataFrame(estimates, columns=[*KEY, "turnout"])
+    return conform(official_turnout=frame.drop_duplicates(KEY, keep="last").sort_values(KEY))
