@@ -1,0 +1,36 @@
+"""Reading the published database. Kept light, so that `forecast sql` starts quickly."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.home import Home
+from forecast_platform.warehouse.schema import literal
+
+
+@contextmanager
+def reading(home: Home, name: str = "forecast") -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection on which the database is the default one, read-only, under the given name."""
+    if not home.database.exists():
+        raise ForecastError(f"there is no forecast in {home.root} yet; `forecast run` makes one")
+    config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+    with tempfile.TemporaryDirectory() as scratch, duckdb.connect(config=config) as connection:
+        connection.execute(f"SET temp_directory = {literal(scratch)}")
+        try:
+            _attach(connection, home.database, name)
+        except duckdb.Error:
+            # The `duckdb` shell locks a file against all other readers, unless it is told -readonly.
+            try:
+                _attach(connection, shutil.copyfile(home.database, Path(scratch, home.database.name)), name)
+            except duckdb.Error as error:
+                raise InputError(home.database, "damaged; `forecast run` builds it again from history") from error
+        yield connection
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> None:
+    connection.execute(f"ATTACH {literal(file)} AS {name} (TYPE duckdb, READ_ONLY); USE {name}")

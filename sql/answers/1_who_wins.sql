@@ -1,0 +1,66 @@
+-- One row that says what the headline means, how fresh it is, and why it is stale if a later refresh was not published.
+CREATE VIEW status AS
+WITH holding AS (
+    SELECT notices.* FROM notices, forecast AS f
+    WHERE kind <> 'override' AND noticed_at > f.requested_at AND coalesce(notices.as_of, f.as_of) >= f.as_of
+    ORDER BY noticed_at DESC LIMIT 1
+)
+SELECT
+    f.election,  -- The election being forecast.
+    f.data,  -- demo, live or folder. Nothing in a demo is real.
+    f.as_of,  -- The forecast uses only what was known on this day.
+    CASE WHEN f.election_day IS NULL THEN 'if held on ' || f.as_of
+        ELSE 'election day, ' || f.election_day END AS meaning,  -- The day that the odds are for, in words.
+    f.newest_poll,  -- Last field day of the newest poll.
+    f.as_of - f.newest_poll AS poll_age_days,  -- Days from then to the as-of date.
+    (SELECT string_agg(input || ' ' || region, ', ' ORDER BY input DESC, region)
+        FROM freshness WHERE freshness.stale) AS stale_inputs,  -- The polls and crosstabs that are old or missing.
+    holding.kind IS NOT NULL AS stale,  -- Whether a later refresh was held back.
+    holding.kind AS stale_kind,  -- blocked, failed or frozen.
+    holding.reason AS stale_reason  -- Why it was held back.
+FROM forecast AS f LEFT JOIN holding ON true;
+
+-- Seat ranges and odds for each party, with the date and the age of the newest poll.
+CREATE VIEW who_wins AS
+SELECT
+    party,  -- Party code.
+    seats_p50 AS seats,  -- Median number of seats.
+    seats_p10,  -- 10th percentile of seats.
+    seats_p90,  -- 90th percentile of seats.
+    p_majority,  -- Probability of more than half of the seats.
+    p_minority,  -- Probability of the most seats without a majority.
+    p_tie,  -- Probability of sharing first place.
+    as_of,  -- The forecast uses only what was known on this day.
+    meaning,  -- The day that the odds are for, in words.
+    poll_age_days,  -- Age of the newest poll on the as-of date.
+    stale  -- Whether a later refresh was held back; the view status says why.
+FROM seat_forecast, status
+ORDER BY seats_mean DESC;
+
+-- The House at the last election and today, and the forecast's gains against both. Vacant seats have a row of their own.
+CREATE VIEW standings AS
+WITH
+    elected AS (SELECT elected_party AS party, count(*) AS seats FROM members GROUP BY ALL),
+    sitting AS (SELECT coalesce(party, 'vacant') AS party, count(*) AS seats FROM members GROUP BY ALL)
+SELECT
+    party,  -- Party code, or vacant.
+    coalesce(elected.seats, 0) AS last_election,  -- Seats won at the last general election.
+    coalesce(sitting.seats, 0) AS today,  -- Seats on the as-of date, after by-elections, crossings and vacancies.
+    seats_mean,  -- Mean number of seats forecast.
+    seats_mean - last_election AS gain_on_last_election,  -- Mean seats minus those won at the last election.
+    seats_mean - today AS gain_on_today  -- Mean seats minus those held today.
+FROM seat_forecast FULL JOIN elected USING (party) FULL JOIN sitting USING (party)
+ORDER BY seats_mean DESC NULLS LAST;
+
+-- This cycle's polls, newest first, one row each.
+CREATE VIEW latest_polls AS
+SELECT
+    firm,  -- Polling firm.
+    start_date,  -- First day of fieldwork, where the source gives it.
+    end_date,  -- Last day of fieldwork.
+    region,  -- CA, a polling region, a province or a riding number.
+    sample_size,  -- Respondents behind this row.
+    shares,  -- Each party's share, in per cent.
+    source  -- The page or file that the row was read from.
+FROM forecast_polls
+ORDER BY end_date DESC, firm, region <> 'CA', region;
