@@ -1,0 +1,65 @@
+"""Elections Canada's election-night file, which stands in until the official tables come out."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.names import fold
+from forecast_platform.domain.tables import Frames
+from forecast_platform.sources.results.affiliations import Affiliations
+from forecast_platform.sources.results.counts import check_ridings, check_totals, count, result_frames
+from forecast_platform.sources.results.ridings import check_map, riding_number
+from forecast_platform.sources.spreadsheet import read_sheet
+
+ELECTION_NIGHT_FILE = "EventResults.txt"
+STAGES = ("preliminary", "validated", "judicially certified")
+HEADINGS = {
+    "riding": "Electoral district number - Numéro de la circonscription",
+    "riding_name": "Electoral district name",
+    "riding_name_fr": "Nom de la circonscription",
+    "stage": "Type of results*",
+    "surname": "Surname - Nom de famille",
+    "middle_names": "Middle name(s) - Autre(s) prénom(s)",
+    "given_name": "Given name - Prénom",
+    "party": "Political affiliation",
+    "percent": "% Votes obtained - Votes obtenus %",
+    "votes": "Votes obtained - Votes obtenus",
+    "rejected": "Rejected ballots - Bulletins rejetés***",
+    "ballots": "Total number of ballots cast - Nombre total de votes déposés",
+}
+
+
+def read_election_night(path: Path, election: Election, calendar: Calendar) -> Frames:
+    """Read each riding's latest stage of counting. The file has neither electors nor incumbency."""
+    sheet = read_sheet(path, list(HEADINGS), {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
+    affiliations = Affiliations(calendar)
+    records = []
+    for row in sheet.rows:
+        if row.get("riding").startswith("*"):
+            continue
+        with sheet.reading(row):
+            if (stage := fold(row.get("stage"))) not in STAGES:
+                raise ValueError(f"type of results {row.get('stage')!r} is not one of {', '.join(STAGES)}")
+            ballots = count(sheet, row, "ballots")
+            records.append(
+                {
+                    "row": row.number,
+                    "riding": riding_number(row.get("riding")),
+                    "riding_name": row.get("riding_name"),
+                    "riding_name_fr": row.get("riding_name_fr"),
+                    "step": STAGES.index(stage),
+                    "candidate": " ".join(filter(None, map(row.get, ("given_name", "middle_names", "surname")))),
+                    **affiliations.official(row.get("party"))._asdict(),
+                    "votes": count(sheet, row, "votes"),
+                    "valid_votes": ballots - count(sheet, row, "rejected", blank=0),
+                    "ballots": ballots,
+                }
+            )
+    check_map(path, {record["riding"] for record in records}, election.map)
+    counts = pd.DataFrame(records)
+    candidates = counts[counts.step == counts.groupby("riding").step.transform("max")]
+    ridings = candidates.drop_duplicates("riding")
+    check_ridings(path, ridings, election.map)
+    check_totals(path, candidates, ridings, "its total of ballots")
+    return result_frames(candidates, ridings, election.id, "election_night", election.map)

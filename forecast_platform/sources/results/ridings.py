@@ -1,0 +1,26 @@
+"""Riding numbers, and the check that a file holds a whole map."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.regions import PROVINCE_OF_NUMBER
+from forecast_platform.sources.cells import parse_count
+
+
+def riding_number(text: str, known: Collection[int] | None = None) -> int:
+    """Read a riding's number: two digits for the province, then three. It must be in `known`, if that is given."""
+    number = parse_count(text) or 0
+    if number // 1000 not in PROVINCE_OF_NUMBER or number % 1000 == 0:
+        raise ValueError(f"{text!r} is not a five-digit riding number")
+    if known is not None and number not in known:
+        raise ValueError(f"there is no riding {number} on the map then in force")
+    return number
+
+
+def check_map(path: Path, ridings: Collection[int], map: str) -> None:
+    """Refuse a file that would silently make a smaller country. A map is named after its number of seats."""
+    if not len(ridings):
+        raise InputError(path, "has no ridings")
+    if map.isdigit() and len(ridings) != int(map):
+        raise InputError(path, f"has {len(ridings)} ridings, not {map}: it is cut short, or is of another map")
