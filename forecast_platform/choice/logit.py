@@ -50,35 +50,47 @@ def placement(parameters: Sequence[Parameter], terms: Sequence[str], parties: Se
     return np.array(hits, float)
 
 
+def covariance_rows(model: str, parameters: Sequence[Parameter], covariance: np.ndarray) -> pd.DataFrame:
+    """A matrix as rows of `model_covariance`. Zeros are left out."""
+    labels = pd.DataFrame(parameters, columns=["term", "party"])
+    pairs = labels.merge(labels.add_prefix("other_"), how="cross").assign(model=model, covariance=covariance.ravel())
+    return pairs[pairs["covariance"] != 0]
+
+
 def to_tables(model: str, parameters: Sequence[Parameter], estimates: np.ndarray, covariance: np.ndarray) -> Frames:
     """The rows of `model_coefficients` and `model_covariance` for one model."""
-    labels = pd.DataFrame(parameters, columns=["term", "party"]).assign(model=model)
-    pairs = labels.merge(labels[["term", "party"]].add_prefix("other_"), how="cross")
+    labels = pd.DataFrame(parameters, columns=["term", "party"])
     return conform(
-        model_coefficients=labels.assign(estimate=estimates, std_error=np.sqrt(np.diag(covariance))),
-        model_covariance=pairs.assign(covariance=covariance.ravel()),
+        model_coefficients=labels.assign(model=model, estimate=estimates, std_error=np.sqrt(np.diag(covariance))),
+        model_covariance=covariance_rows(model, parameters, covariance),
     )
+
+
+def _parameters(terms: pd.Series, parties: pd.Series) -> list[Parameter]:
+    return [(term, party if isinstance(party, str) else None) for term, party in zip(terms, parties, strict=True)]
+
+
+def covariance_matrix(model_covariance: pd.DataFrame, model: str, parameters: Sequence[Parameter]) -> np.ndarray:
+    """The inverse of `covariance_rows`."""
+    pairs = model_covariance[model_covariance["model"] == model]
+    position = {parameter: at for at, parameter in enumerate(parameters)}
+    covariance = np.zeros((len(parameters), len(parameters)))
+    covariance[
+        [position[parameter] for parameter in _parameters(pairs["term"], pairs["party"])],
+        [position[parameter] for parameter in _parameters(pairs["other_term"], pairs["other_party"])],
+    ] = pairs["covariance"]
+    return covariance
 
 
 def from_tables(
     model_coefficients: pd.DataFrame, model_covariance: pd.DataFrame, model: str
 ) -> tuple[list[Parameter], np.ndarray, np.ndarray]:
     """One model's parameters, estimates and covariance."""
-
-    def labels(terms: pd.Series, parties: pd.Series) -> list[Parameter]:
-        return [(term, party if isinstance(party, str) else None) for term, party in zip(terms, parties, strict=True)]
-
     rows = model_coefficients[model_coefficients["model"] == model]
     if rows.empty:
         raise ValueError(f"model_coefficients has no model {model!r}")
-    pairs = model_covariance[model_covariance["model"] == model]
-    position = {parameter: at for at, parameter in enumerate(labels(rows["term"], rows["party"]))}
-    covariance = np.zeros((len(rows), len(rows)))
-    covariance[
-        [position[parameter] for parameter in labels(pairs["term"], pairs["party"])],
-        [position[parameter] for parameter in labels(pairs["other_term"], pairs["other_party"])],
-    ] = pairs["covariance"]
-    return list(position), rows["estimate"].to_numpy(), covariance
+    parameters = _parameters(rows["term"], rows["party"])
+    return parameters, rows["estimate"].to_numpy(), covariance_matrix(model_covariance, model, parameters)
 
 
 def load_logit(

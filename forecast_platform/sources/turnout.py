@@ -9,10 +9,10 @@ from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.regions import NATIONAL, PROVINCE_OF_NUMBER
 from forecast_platform.domain.tables import TABLES, Frames, conform
-from forecast_platform.sources.cells import parse_count
+from forecast_platform.sources.cells import parse_count, parse_number
 from forecast_platform.sources.spreadsheet import Row, read_sheet, saved_files
 
-COLUMNS = ("year", "province_id", "gender_e", "age_group_e", "votes", "eligible_electors")
+COLUMNS = ("year", "province_id", "gender_e", "age_group_e", "turnout_eligible_elector")
 PLACES = PROVINCE_OF_NUMBER | {99: NATIONAL}
 GENDERS = {"all genders": "all", "female": "female", "women": "female", "male": "male", "men": "male"}
 OVERLAPPING_GROUPS = ("first time", "not first time", "all ages")
@@ -26,8 +26,9 @@ def turnout_files(data: Path) -> list[Path]:
 
 def _estimate(row: Row) -> dict[str, object] | None:
     group, gender = fold(row.get("age_group_e")), fold(row.get("gender_e"))
-    year, place, votes, electors = (parse_count(row.get(name)) for name in (*COLUMNS[:2], *COLUMNS[4:]))
-    if group in OVERLAPPING_GROUPS or votes is None or not electors:
+    year, place = parse_count(row.get("year")), parse_count(row.get("province_id"))
+    turnout = parse_number(row.get("turnout_eligible_elector"))
+    if group in OVERLAPPING_GROUPS or turnout is None:
         return None
     age = re.match(r"\d{2}\b", group)
     if year is None or age is None:
@@ -36,11 +37,10 @@ def _estimate(row: Row) -> dict[str, object] | None:
         raise ValueError(f"no province has the number {row.get('province_id')!r}")
     if gender not in GENDERS:
         raise ValueError(f"gender {row.get('gender_e')!r} is not one of {', '.join(GENDERS)}")
-    if votes > 2 * electors:
-        raise ValueError("has far more votes than eligible electors")
-    # Both counts are estimates, and in a few small groups the votes exceed the electors.
+    if not 0 < turnout < 1:
+        raise ValueError(f"turnout {turnout:g} is not a fraction between 0 and 1")
     key = (str(year), PLACES[place], GENDERS[gender], int(age[0]))
-    return dict(zip(KEY, key, strict=True), turnout=min(votes / electors, 0.99))
+    return dict(zip(KEY, key, strict=True), turnout=turnout)
 
 
 def read_turnout(data: Path) -> Frames:
