@@ -36,6 +36,10 @@ Lines: TypeAlias = Iterator[tuple[int, list[str]]]
 Required: TypeAlias = Sequence[str | tuple[str, ...]]
 
 
+class NoHeaderError(InputError):
+    """No row has the required headings."""
+
+
 class Row(NamedTuple):
     """A row under the header. `number` is the one that an editor or a spreadsheet shows."""
 
@@ -43,6 +47,8 @@ class Row(NamedTuple):
     cells: dict[str, str]
     overflow: tuple[str, ...] = ()
     """Cells to the right of the last heading: the mark of an unquoted separator."""
+    label: str = ""
+    """The cell to the left of the first heading, where the table's corner is blank."""
 
     def get(self, column: str) -> str:
         """The cell, or "" if the sheet has no such column."""
@@ -60,6 +66,8 @@ class Sheet:
     path: Path
     headings: dict[str, str]
     rows: list[Row]
+    title: list[list[str]]
+    """The rows above the header."""
 
     @cached_property
     def _date_orders(self) -> dict[str, tuple[str, ...]]:
@@ -166,36 +174,48 @@ def _filled(path: Path, lines: Lines) -> Lines:
             yield number, cells
 
 
-def _sheet(path: Path, number: int, header: list[str], lines: Lines, name: Callable[[str], str]) -> Sheet:
+def _sheet(path: Path, number: int, top: list[list[str]], lines: Lines, name: Callable[[str], str]) -> Sheet:
+    *title, header = top
     if any(header[MAX_COLUMNS:]):
         raise InputError(path, f"is over the limit of {MAX_COLUMNS} columns", number)
     columns: dict[str, int] = {}
     for index, heading in enumerate(header):
-        if name(heading) in columns:
-            raise InputError(path, f"columns {header[columns[name(heading)]]!r} and {heading!r} are the same", number)
-        if name(heading):
-            columns[name(heading)] = index
-    width = max(columns.values()) + 1
+        column = name(heading)
+        if column in columns and column == column_name(heading) != column_name(header[columns[column]]):
+            # A column's own name outranks an alias: beside `end_date`, `Date` is just another column.
+            columns[column_name(header[columns[column]])] = columns.pop(column)
+        elif column in columns and column == column_name(header[columns[column]]):
+            column = column_name(heading)
+        if column in columns:
+            raise InputError(path, f"columns {header[columns[column]]!r} and {heading!r} are the same", number)
+        if column:
+            columns[column] = index
+    columns = dict(sorted(columns.items(), key=lambda item: item[1]))
+    first, width = min(columns.values()), max(columns.values()) + 1
     rows = []
     for number, cells in lines:
         if cells != header:
             cells += [""] * (width - len(cells))
             overflow = tuple(filter(None, cells[len(header) :]))
-            rows.append(Row(number, {column: cells[index] for column, index in columns.items()}, overflow))
-    return Sheet(path, {column: header[index] for column, index in columns.items()}, rows)
+            named = {column: cells[index] for column, index in columns.items()}
+            rows.append(Row(number, named, overflow, cells[first - 1] if first else ""))
+    return Sheet(path, {column: header[index] for column, index in columns.items()}, rows, title)
 
 
 def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None = None) -> list[Sheet]:
     """Read the table in a text file, or in each worksheet that has the required columns.
 
-    A column's name is the key of `aliases` that its heading matches, or else `column_name(heading)`. A tuple in
+    A column's name is the key of `aliases` that its heading matches (`Votes (n)` matches `votes`), or else
+    `column_name(heading)`. A tuple in
     `required` asks for any one of its names.
     """
-    known = {column_name(alias): key for key, others in (aliases or {}).items() for alias in (key, *others)}
+    exact = {alias: key for key, others in (aliases or {}).items() for alias in (key, *others)}
+    known = {column_name(alias): key for alias, key in exact.items()}
     wanted: list[Collection[str]] = [(need,) if isinstance(need, str) else need for need in required]
 
     def name(heading: str) -> str:
-        return known.get(column_name(heading), column_name(heading))
+        without_note = column_name(heading.partition("(")[0])
+        return exact.get(heading) or known.get(column_name(heading)) or known.get(without_note) or column_name(heading)
 
     content = read_bytes(path)
     workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
@@ -207,19 +227,21 @@ def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[s
     sheets, fewest_missing, empty = [], wanted, True
     for candidate in candidates:
         lines = _filled(path, candidate)
+        top = []
         for number, cells in islice(lines, MAX_TITLE_ROWS):
             empty = False
+            top.append(cells)
             names = {name(cell[:200]) for cell in cells[:MAX_COLUMNS]}
             missing = [need for need in wanted if names.isdisjoint(need)]
             if not missing:
-                sheets.append(_sheet(path, number, cells, lines, name))
+                sheets.append(_sheet(path, number, top, lines, name))
                 break
             fewest_missing = min(fewest_missing, missing, key=len)
         if sheets and not workbook:
             break
     if not sheets:
         lacking = "; ".join(" or ".join(need) for need in fewest_missing)
-        raise InputError(path, "is empty" if empty else f"has no column headed {lacking}")
+        raise NoHeaderError(path, "is empty" if empty else f"has no column headed {lacking}")
     return sheets
 
 

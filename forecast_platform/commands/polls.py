@@ -1,0 +1,29 @@
+"""`forecast polls`."""
+
+import io
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--parties", metavar="A,B", help="Read every table that has these columns, from any country.")
+def polls(file: Path, parties: str | None) -> None:
+    """Print the polls in a saved Wikipedia page or a poll file, and on standard error the rejected rows."""
+    from forecast_platform.domain.calendar import load_calendar
+    from forecast_platform.domain.errors import InputError
+    from forecast_platform.sources.polls.single import read_source
+    from forecast_platform.sources.polls.writing import write_poll_file
+
+    calendar = load_calendar()
+    named = list(dict.fromkeys(filter(None, map(str.strip, (parties or "").split(",")))))
+    reading = read_source(file, named, calendar)
+    for reject in reading.rejects:
+        click.echo(InputError(file, f"{reject.reason}: {reject.row_text}", reject.row), err=True)
+    if reading.rejects and not reading.polls:
+        raise InputError(file, f"every row was rejected; the first because {reading.rejects[0].reason}")
+    text = io.StringIO()
+    write_poll_file(reading.polls, named or list(calendar.parties), text)
+    click.echo(text.getvalue().encode(), nl=False)
+    click.echo(f"{len(reading.polls):,} polls read, {len(reading.rejects):,} rows rejected", err=True)

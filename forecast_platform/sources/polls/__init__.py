@@ -1,0 +1,1 @@
+"""Polls and crosstabs, from Wikipedia and from files."""

@@ -1,0 +1,34 @@
+"""One name for each polling firm."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
+from forecast_platform.domain.names import fold
+from forecast_platform.sources.polls.vocabulary import lookup, squash
+
+_BUILT_IN = lookup(tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")))
+_LEGAL_FORM = re.compile(r" (inc|ltd|ltee|limited|corp|llc)$")
+
+
+def _key(name: str) -> str:
+    return squash(_LEGAL_FORM.sub("", fold(name)))
+
+
+class Firms:
+    """Names firms by the user's aliases, then the built-in ones. Any other firm keeps the first spelling seen."""
+
+    def __init__(self, aliases: Mapping[str, str] | None = None) -> None:
+        self._listed = dict(_BUILT_IN)
+        self._seen: dict[str, str] = {}
+        for alias, name in (aliases or {}).items():
+            old, new = self._listed.get(_key(alias)), self._listed.get(_key(name), name)
+            renamed = [key for key, firm in self._listed.items() if firm == old and _key(firm) == _key(alias)]
+            self._listed |= dict.fromkeys([*renamed, _key(alias), _key(name)], new)
+
+    def name(self, written: str) -> str:
+        """The firm's name. A listed firm is also found before a client or a note: `Léger/Postmedia`."""
+        key = _key(written)
+        listed = self._listed.get(key) or self._listed.get(_key(re.split(r"[(/]", written)[0]))
+        return listed or self._seen.setdefault(key, written)

@@ -1,0 +1,130 @@
+"""Which rows are the same poll, and what each poll is called.
+
+Rows are taken in the order in which they became known, and the first of a kind is kept as it is. A later row therefore
+never changes what an earlier as-of date sees.
+"""
+
+import datetime as dt
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from forecast_platform.domain.names import fold
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.polls.firms import Firms
+from forecast_platform.sources.polls.poll import Poll, Reject
+from forecast_platform.sources.polls.rows import MID_TO_KNOWN
+
+ROUNDING = 0.5
+RETYPING = 1.0
+DATE_SLIP = dt.timedelta(days=2)
+MAX_POLLS_A_DAY = 20
+_NEARBY = sorted((dt.timedelta(days) for days in range(-MID_TO_KNOWN.days, MID_TO_KNOWN.days + 1)), key=abs)
+
+
+def in_order(polls: Iterable[Poll], firms: Firms) -> list[Poll]:
+    """The polls with their firms named, earliest known first; on a tie public, then Wikipedia's.
+
+    A row's position plays no part, and its shares only break the last tie.
+    """
+    ordered = sorted(
+        polls,
+        key=lambda poll: (
+            (poll.known_date, bool(poll.private), not poll.wikipedia, poll.source, poll.stated_date, poll.region),
+            (poll.sample_size or 0, poll.poll_sample_size or 0, poll.mode or "", poll.firm),
+            sorted(poll.shares.items()),
+        ),
+    )
+    names = {written: firms.name(written) for written in dict.fromkeys(poll.firm for poll in ordered)}
+    for poll in ordered:
+        poll.firm = names[poll.firm]
+    return ordered
+
+
+def _gap(one: Poll, other: Poll) -> float:
+    """The largest difference between two rows' shares. `OTH` is a different remainder in each source."""
+    common = one.shares.keys() & other.shares.keys() - {OTHER}
+    return round(max((abs(one.shares[party] - other.shares[party]) for party in common), default=100), 6)
+
+
+def _samples_differ(one: Poll, other: Poll) -> bool:
+    pairs = ((one.sample_size, other.sample_size), (one.poll_sample_size, other.poll_sample_size))
+    return any(mine and theirs and mine != theirs for mine, theirs in pairs)
+
+
+def within_fieldwork(one: Poll, other: Poll) -> bool:
+    """Whether one row gives a middle day, and the other a last day that can go with it."""
+    middle, last = (one, other) if one.mid_date else (other, one)
+    return bool(middle.mid_date and not last.mid_date and middle.mid_date <= last.end_date) and (
+        last.end_date <= middle.stated_date + MID_TO_KNOWN
+    )
+
+
+def _same(kept: Poll, row: Poll) -> bool:
+    gap = _gap(kept, row)
+    if kept.stated_date == row.stated_date:
+        if kept.source == row.source:
+            return gap == 0 or (gap <= RETYPING and not _samples_differ(kept, row) and kept.mode == row.mode)
+        return gap <= RETYPING or not _samples_differ(kept, row)
+    if kept.source == row.source or gap > ROUNDING:
+        return False
+    if within_fieldwork(kept, row):
+        return True
+    rolling = any(poll.fresh_fraction or "rolling" in (poll.mode or "") for poll in (kept, row))
+    same_sample = kept.sample_size is not None and kept.sample_size == row.sample_size
+    return same_sample and not rolling and abs(kept.stated_date - row.stated_date) <= DATE_SLIP
+
+
+def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
+    """Keep one row of each poll. A repeat whose figures disagree is listed, so that the user can choose."""
+    days: dict[tuple[str, str], dict[dt.date, list[tuple[Poll, set[str]]]]] = defaultdict(dict)
+    polls, rejects = [], []
+    for row in ordered:
+        series = days[row.firm, row.region]
+        day = row.stated_date
+        matches = [
+            (kept, sources)
+            for offset in _NEARBY
+            for kept, sources in series.get(day + offset, ())
+            # A source that has already given this poll means another by a second row, unless the row is a copy.
+            if _same(kept, row) and (row.source not in sources or (not offset and _gap(kept, row) <= ROUNDING))
+        ]
+        if matches:
+            kept, sources = min(
+                matches, key=lambda match: (_gap(match[0], row) > RETYPING, match[0].stated_date != day)
+            )
+            sources.add(row.source)
+            if _gap(kept, row) > RETYPING:
+                rejects.append(row.rejected(f"{kept.source} has this poll with other figures, and those are used"))
+        elif len(series.setdefault(day, [])) >= MAX_POLLS_A_DAY:
+            rejects.append(row.rejected(f"over {MAX_POLLS_A_DAY} polls by one firm, of one region, on one day"))
+        else:
+            series[day].append((row, set()))
+            polls.append(row)
+    return polls, rejects
+
+
+def name_of(poll: Poll) -> str:
+    """The start of an id, such as `leger-2025-04-25`."""
+    return f"{fold(poll.firm).replace(' ', '-')}-{poll.stated_date}"
+
+
+def identify(ordered: list[Poll]) -> None:
+    """Give each poll its id, and mark the regional rows that are part of a wider poll."""
+    seen: Counter[str] = Counter()
+    releases: dict[tuple[str, dt.date, dt.date], dict[str, Poll]] = defaultdict(dict)
+    for poll in ordered:
+        name = f"{name_of(poll)}-{poll.region}"
+        seen[name] += 1
+        poll.poll_id = name if seen[name] == 1 else f"{name}-{seen[name]}"
+        if poll.region == NATIONAL:
+            poll.sample_size = poll.sample_size or poll.poll_sample_size
+        if not poll.region.isdigit():
+            releases[poll.firm, poll.stated_date, poll.known_date].setdefault(poll.region, poll)
+    for poll in ordered:
+        # Wikipedia's regional tables list polls of their own, never breakdowns.
+        if poll.region != NATIONAL and not poll.region.isdigit() and not poll.wikipedia:
+            release = releases[poll.firm, poll.stated_date, poll.known_date]
+            poll.breakdown = len(release) > 1 or poll.poll_sample_size not in (None, poll.sample_size)
+            if (whole := release.get(NATIONAL)) and (poll.private or not whole.private):
+                poll.poll_sample_size = poll.poll_sample_size or whole.sample_size

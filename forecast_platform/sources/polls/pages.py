@@ -1,0 +1,103 @@
+"""The saved pages of a data folder, and whether an edit has damaged one.
+
+Each page is compared with the last good copy of it, not with the revision before, so damage keeps blocking until the
+page recovers or the user accepts it.
+"""
+
+import gzip
+from collections import Counter
+from pathlib import Path
+
+from forecast_platform.domain.calendar import Calendar
+from forecast_platform.domain.files import replacing
+from forecast_platform.sources.polls.cycles import placed
+from forecast_platform.sources.polls.firms import Firms
+from forecast_platform.sources.polls.identity import in_order
+from forecast_platform.sources.polls.markup import read_markup, revision_of
+from forecast_platform.sources.polls.page import read_page
+from forecast_platform.sources.polls.parties import Parties
+from forecast_platform.sources.polls.poll import Poll, Reading
+
+FEW_POLLS = 5
+SMALL_PART = 0.05
+_GOOD = "good.html.gz"
+
+
+def page_files(data: Path) -> list[Path]:
+    """The pages in a data folder, each named after its election."""
+    return sorted((data / "wikipedia").glob("[0-9]*[0-9].html"))
+
+
+def revisions_folder(data: Path) -> Path:
+    return data / "wikipedia" / "revisions"
+
+
+def read_election_page(path: Path, markup: str, election: str, calendar: Calendar) -> Reading:
+    """The polls that a page lists for its own cycle."""
+    return placed(read_page(path, markup, f"wikipedia/{election}.html", Parties.of(calendar)), calendar, election)
+
+
+def keep(markup: str, path: Path) -> None:
+    """Store a page, gzipped."""
+    with replacing(path) as partial:
+        partial.write_bytes(gzip.compress(markup.encode(), compresslevel=6, mtime=0))
+
+
+def _keep_as_good(markup: str, folder: Path) -> None:
+    keep(markup, folder / f"{revision_of(markup)}.html.gz")
+    keep(markup, folder / _GOOD)
+
+
+def _figures(poll: Poll) -> tuple[object, ...]:
+    return poll.stated_date, poll.region, poll.sample_size, *sorted(poll.shares.items())
+
+
+def _damage(good: Reading, new: Reading) -> list[str]:
+    before, after = (in_order(reading.polls, Firms()) for reading in (good, new))
+    tolerated = min(max(FEW_POLLS, SMALL_PART * len(before)), len(before) / 2)
+    lost, altered = (
+        (Counter(map(key, before)) - Counter(map(key, after))).total()
+        for key in (lambda poll: (poll.stated_date, poll.region), _figures)
+    )
+    problems = [f"changed layout: {reason}" for reason in new.unread_tables if reason not in good.unread_tables]
+    if lost > tolerated:
+        problems.append(f"lost {lost} of its {len(before)} polls")
+    elif altered > max(tolerated, FEW_POLLS):
+        problems.append(f"changed layout or figures: {altered} of its {len(before)} polls read differently")
+    if not problems and len(new.rejects) - len(good.rejects) > max(tolerated, FEW_POLLS):
+        reason = Counter(reject.reason for reject in new.rejects).most_common(1)[0][0]
+        problems.append(f"has {len(new.rejects) - len(good.rejects)} more unreadable rows, such as: {reason}")
+    return problems
+
+
+def check_page(path: Path, calendar: Calendar, kept: Path) -> list[str]:
+    """What is wrong with one page. If nothing is, it becomes the good copy."""
+    markup, folder = read_markup(path), kept / path.stem
+    good = read_markup(folder / _GOOD) if (folder / _GOOD).is_file() else None
+    if markup == good:
+        return []
+    new = read_election_page(path, markup, path.stem, calendar)
+    if good is None:
+        problems = _damage(Reading(rejects=new.rejects), new) if not new.polls else []
+        problems += ["has no table of polls"] * (not problems and "<table" not in markup.lower())
+        since = ""
+    else:
+        problems = _damage(read_election_page(folder / _GOOD, good, path.stem, calendar), new)
+        since = f", against revision {revision_of(good)}"
+    if not problems:
+        _keep_as_good(markup, folder)
+    return [f"wikipedia/{path.name} (revision {revision_of(markup)}{since}) {problem}" for problem in problems]
+
+
+def page_problems(data: Path, calendar: Calendar, kept: Path | None = None) -> list[str]:
+    """Why the pages should block publication. `kept` holds their good copies, for a data folder that is read-only."""
+    return [
+        problem for path in page_files(data) for problem in check_page(path, calendar, kept or revisions_folder(data))
+    ]
+
+
+def accept_pages(data: Path, calendar: Calendar, kept: Path | None = None) -> None:
+    """Take the pages as they are for good, so that later revisions are compared with them."""
+    for path in page_files(data):
+        if check_page(path, calendar, kept or revisions_folder(data)):
+            _keep_as_good(read_markup(path), (kept or revisions_folder(data)) / path.stem)

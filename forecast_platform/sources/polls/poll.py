@@ -1,0 +1,58 @@
+"""A poll between its source and the tables."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(slots=True)
+class Poll:
+    """One row of a page or file. Shares are per cent here, as they were written."""
+
+    firm: str
+    end_date: dt.date
+    known_date: dt.date
+    region: str
+    shares: dict[str, float]
+    mid_date: dt.date | None = None
+    published: dt.date | None = None
+    sample_size: int | None = None
+    poll_sample_size: int | None = None
+    fresh_fraction: float | None = None
+    mode: str | None = None
+    private: bool | None = None
+    source: str = ""
+    revision: str | None = None
+    wikipedia: bool = False
+    election: str = ""
+    breakdown: bool = False
+    poll_id: str = ""
+    row: int | None = field(default=None, compare=False)
+    row_text: str = field(default="", compare=False)
+
+    @property
+    def stated_date(self) -> dt.date:
+        """The date that the source gives."""
+        return self.mid_date or self.end_date
+
+    def rejected(self, reason: str) -> "Reject":
+        return Reject(self.source, self.row, self.row_text, reason)
+
+
+class Reject(NamedTuple):
+    """A row that could not be used, and why."""
+
+    source: str
+    row: int | None
+    row_text: str
+    reason: str
+
+
+@dataclass
+class Reading:
+    """What a page or file gave."""
+
+    polls: list[Poll] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+    unread_tables: list[str] = field(default_factory=list)
+    """Why whole tables that look like national polls could not be read."""

@@ -1,0 +1,55 @@
+"""Reading and checking one row's vote shares, in per cent."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from forecast_platform.sources.cells import parse_number
+
+MAX_TOTAL = 104.0
+"""Eight shares, each rounded up by half a point."""
+MIN_TOTAL = 85.0
+MIN_PARTIAL_TOTAL = 50.0
+FULL_ROW_PARTIES = 4
+_NOT_ASKED = {"*", "did not exist", "not asked", "tba", "tbc", "tbd"}
+
+
+@lru_cache(maxsize=16384)
+def parse_share(text: str) -> float | None:
+    """A share, or None where the party was not asked about. `<1` is half of the bound."""
+    if text.lower() in _NOT_ASKED:
+        return None
+    share = parse_number(text.removeprefix("<").rstrip("*†‡"))
+    return share / 2 if share and text.startswith("<") else share
+
+
+def read_shares(cells: Iterable[tuple[str, str]], undecided: str = "", scale: float = 1.0) -> dict[str, float]:
+    """Shares of decided voters, from (party, cell) pairs. `scale` is 100 where the cells are fractions.
+
+    If the parties and the undecided together make 100, the shares are of all respondents and are rescaled.
+    """
+    shares: dict[str, float] = {}
+    for party, cell in cells:
+        try:
+            share = parse_share(cell)
+        except ValueError as error:
+            raise ValueError(f"{party}: {error}") from None
+        if share is not None:
+            if not 0 <= share * scale <= 100:
+                raise ValueError(f"{party}: {cell!r} is not between 0 and 100 per cent")
+            shares[party] = round(shares.get(party, 0.0) + share * scale, 6)
+    if not shares:
+        raise ValueError("no party has a share")
+    total = sum(shares.values())
+    if undecided and 0 < (rest := (parse_share(undecided) or 0.0) * scale) < 100 and total + rest / 2 < 100:
+        base = 100 - rest
+        if total / base * 100 <= MAX_TOTAL:
+            return {party: round(share / base * 100, 6) for party, share in shares.items()}
+    return shares
+
+
+def check_total(shares: Mapping[str, float], whole: bool) -> None:
+    """Refuse shares that exceed the vote or, if the row should be a `whole` poll, leave too much of it out."""
+    total = round(sum(shares.values()), 3)
+    least = 0 if not whole else MIN_TOTAL if len(shares) >= FULL_ROW_PARTIES else MIN_PARTIAL_TOTAL
+    if not least <= total <= MAX_TOTAL:
+        raise ValueError(f"shares add up to {total:g}, not to between {least:g} and {MAX_TOTAL:g}")

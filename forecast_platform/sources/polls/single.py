@@ -1,0 +1,64 @@
+"""One page or poll file, read on its own."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from forecast_platform.domain.calendar import Calendar, load_calendar
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.tables import Frames
+from forecast_platform.sources.polls.cycles import placed
+from forecast_platform.sources.polls.files import read_poll_file
+from forecast_platform.sources.polls.firms import Firms
+from forecast_platform.sources.polls.identity import count_once, identify, in_order
+from forecast_platform.sources.polls.markup import read_markup
+from forecast_platform.sources.polls.page import read_page
+from forecast_platform.sources.polls.parties import Parties
+from forecast_platform.sources.polls.poll import Reading
+from forecast_platform.sources.spreadsheet import read_bytes
+
+_PAGE_START = re.compile(
+    rb"\x1f\x8b|(\xef\xbb\xbf)?\s*<(!|\?xml|html|head|body|meta|div|section|table|h\d)", re.IGNORECASE
+)
+
+
+def _election_of(markup: str, calendar: Calendar) -> str | None:
+    title = re.search(r"<title>([^<]{0,200})", markup)
+    for election in calendar.elections.values():
+        if title and election.wikipedia_title and title[1].startswith(election.wikipedia_title):
+            return election.id
+    return None
+
+
+def read_source(path: Path, parties: Sequence[str] | None, calendar: Calendar) -> Reading:
+    """The polls that a forecast would take from a file or, with `parties`, every row that has those columns."""
+    wanted = Parties.of(calendar, parties)
+    election = None
+    if path.suffix.lower() in (".html", ".htm") or _PAGE_START.match(read_bytes(path)):
+        markup = read_markup(path)
+        reading, election = read_page(path, markup, path.name, wanted), _election_of(markup, calendar)
+        if not reading.polls and not reading.rejects:
+            columns = ", ".join(parties) if parties else "Canadian parties; name others with --parties"
+            raise InputError(path, f"has no table of polls with columns for {columns}")
+    else:
+        reading = read_poll_file(path, path.name, wanted)
+    if wanted.canadian:
+        reading = placed(reading, calendar, election)
+    reading.polls = in_order(reading.polls, Firms())
+    if wanted.canadian:
+        reading.polls, repeats = count_once(reading.polls)
+        reading.rejects += repeats
+    identify(reading.polls)
+    return reading
+
+
+def read_polls(path: Path, parties: Sequence[str] | None) -> Frames:
+    """`polls`, `poll_shares` and `poll_rejects` of one file.
+
+    With `parties`, `election` is empty, and `region` is `CA` for a page's national tables and the section's headings
+    for any table that is not of a Canadian region.
+    """
+    from forecast_platform.sources.polls.frames import poll_frames  # `forecast polls` starts faster without pandas.
+
+    reading = read_source(path, parties, load_calendar())
+    return poll_frames(reading.polls, reading.rejects)

@@ -1,0 +1,77 @@
+"""Fetching an election's page from Wikipedia, by Wikimedia's rules for robots.
+
+The request is for the cached article at `/wiki/Title`, which the robot policy prefers to the APIs, and which follows a
+renamed title.
+"""
+
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import requests
+from filelock import FileLock
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.files import write_text
+from forecast_platform.sources.downloads import DownloadError, download, session
+from forecast_platform.sources.polls.markup import page_setting, read_markup, revision_of
+from forecast_platform.sources.polls.pages import check_page, keep, read_election_page, revisions_folder
+
+LEAST_WAIT_SECONDS = 5
+"""What Wikimedia asks for before a retry, where it sends no Retry-After."""
+
+
+def user_agent(contact: str) -> str:
+    """`name/version (contact) library/version`, as the User-Agent policy asks."""
+    if not contact.strip():
+        raise ForecastError("Wikipedia asks every robot for a contact: set contact to your email or web address")
+    address = quote(contact.strip(), safe="@:/+;,=?&#~ ")
+    return f"forecast-platform/{version('forecast-platform')} ({address}) requests/{requests.__version__}"
+
+
+def _fetch(url: str, contact: str, election: Election, calendar: Calendar) -> str:
+    """The whole article. Anything else, such as an error sent with status 200, raises."""
+    with TemporaryDirectory() as folder, session(user_agent(contact), LEAST_WAIT_SECONDS) as client:
+        path = Path(folder) / "wikipedia" / f"{election.id}.html"
+        try:
+            download(client, url, path, check=lambda _: None)
+            markup = read_markup(path)
+            if not page_setting(markup, "wgRevisionId") or "</html>" not in markup:
+                raise InputError(path, "is not a whole Wikipedia article")
+            read_election_page(path, markup, election.id, calendar)
+        except (DownloadError, InputError) as error:
+            cause = f"what came {error.cause}" if isinstance(error, InputError) else error
+            raise ForecastError(f"{url}: {cause}; nothing was changed") from error
+    return markup
+
+
+def _is_behind(markup: str, saved: str) -> bool:
+    """Whether a cache has served the same article as before, and no later revision of it."""
+    article, revision = page_setting(markup, "wgArticleId"), page_setting(markup, "wgRevisionId") or 0
+    same_article = article is not None and article == page_setting(saved, "wgArticleId")
+    return same_article and revision <= (page_setting(saved, "wgRevisionId") or 0)
+
+
+def scrape(election: Election, data: Path, calendar: Calendar, address: str, contact: str) -> Path:
+    """Bring `data/wikipedia/<election>.html` up to date from the wiki at `address`, and keep the revision.
+
+    A whole article is stored even if it has lost its polls: `page_problems` is what keeps it out of a forecast.
+    """
+    if not election.wikipedia_title:
+        raise ForecastError(f"set wikipedia_title under [elections.{election.id}], to say which page has its polls")
+    url = f"{address.rstrip('/')}/wiki/{quote(election.wikipedia_title.replace(' ', '_'))}"
+    markup = _fetch(url, contact, election, calendar)
+    page, kept = data / "wikipedia" / f"{election.id}.html", revisions_folder(data)
+    kept.mkdir(parents=True, exist_ok=True)
+    with FileLock(kept / ".lock"):
+        with suppress(InputError):  # An absent or damaged copy is simply replaced.
+            if (saved := read_markup(page)) == markup or _is_behind(markup, saved):
+                return page
+            check_page(page, calendar, kept)
+        keep(markup, kept / election.id / f"{revision_of(markup)}.html.gz")
+        write_text(page, markup)
+        check_page(page, calendar, kept)
+    return page
