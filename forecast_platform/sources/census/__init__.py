@@ -1,0 +1,1 @@
+"""Statistics Canada's census: riding profiles and microdata."""

@@ -1,0 +1,134 @@
+"""The Census Profile of the ridings, in its 2016 and 2021 layouts."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.groups import Band
+from forecast_platform.domain.regions import PROVINCE_OF_NUMBER
+from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.sources.census.codebook import CODEBOOK, Dimension
+from forecast_platform.sources.census.stream import stream_columns
+
+COLUMNS = {
+    "census year": "census year",
+    "geography code": "alt geo code",
+    "characteristic id": "characteristic id|member id profile.*",
+    "total": "c1 count total|dim sex .* total sex",
+    "male": "c2 count men|dim sex .* male",
+    "female": "c3 count women|dim sex .* female",
+}
+COUNTS = ("total", "female", "male")
+ADULT_SHARE_OF_15_TO_19 = 2 / 5
+
+
+def _wanted_ids() -> list[int]:
+    by_census = [*CODEBOOK.figures.values()]
+    by_census += [entry.ids for dimension in CODEBOOK.dimensions.values() for entry in dimension.categories.values()]
+    totals = {number for dimension in CODEBOOK.dimensions.values() for number in dimension.total.values()}
+    return sorted(totals.union(*(numbers for ids in by_census for numbers in ids.values())))
+
+
+def _read_cells(path: Path) -> pd.DataFrame:
+    """The ridings' rows that the codebook refers to. Canada and the provinces have shorter codes."""
+    wanted, parts = _wanted_ids(), []
+    for batch in stream_columns(path, r"_csv_data\.csv$", COLUMNS, required=list(COLUMNS)):
+        batch = batch.keep(np.isin(batch.numbers("characteristic id"), wanted))
+        batch = batch.keep(np.isin(batch.numbers("geography code") // 1000, list(PROVINCE_OF_NUMBER)))
+        parts.append(pd.DataFrame({name: batch.numbers(name) for name in COLUMNS}, index=batch.rows))
+    if not any(map(len, parts)):
+        raise InputError(path, "no rows for ridings; this should be the profile of federal electoral districts")
+    cells = pd.concat(parts).drop_duplicates()
+    cells = cells.rename(columns={"census year": "census", "geography code": "riding", "characteristic id": "id"})
+    faults = {
+        "not of the 2016 or 2021 census": ~cells["census"].isin(list(CODEBOOK.figures["population"])),
+        "of another census than the rows above": cells["census"] != cells["census"].iloc[0],
+        "a second, different row for this riding and characteristic": cells.duplicated(["riding", "id"]),
+        "a count below zero or above 100 million": ((cells[list(COUNTS)] < 0) | (cells[list(COUNTS)] > 1e8)).any(
+            axis=1
+        ),
+    }
+    for cause, rows in faults.items():
+        if rows.any():
+            raise InputError(path, cause, int(rows.idxmax()))
+    return cells.astype({"census": int, "riding": int, "id": int})
+
+
+def _first_known(candidates: pd.DataFrame) -> pd.Series:
+    return candidates.bfill(axis=1).iloc[:, 0]
+
+
+def _median(counts: pd.DataFrame, dimension: Dimension) -> list[float]:
+    """Interpolate within the band that holds the middle household; a median in the open top band is its lower edge."""
+    bands = [entry.where["income"] for entry in dimension.categories.values()]
+    edges = [max(band.least, 0) for band in bands if isinstance(band, Band)]
+    below = np.cumsum(np.pad(counts.to_numpy(), ((0, 0), (1, 0))), axis=1)
+    return [np.interp(row[-1] / 2, row[:-1], edges) if row[-1] > 0 else np.nan for row in below]
+
+
+def _age_shares(ages: pd.DataFrame) -> dict[str, pd.Series]:
+    def between(first: str, last: str) -> pd.Series:
+        return ages.loc[:, first:last].sum(axis=1, skipna=False)
+
+    youngest = ADULT_SHARE_OF_15_TO_19 * ages["15-19"]
+    adults = youngest + between("20-24", "85+")
+    return {
+        "under_35_share": (youngest + between("20-24", "30-34")) / adults,
+        "over_65_share": between("65-69", "85+") / adults,
+    }
+
+
+def read_profile(path: Path, profile: str, map: str) -> Frames:
+    """Read each riding's control totals and summary figures. What is suppressed or absent has no row, or is null."""
+    cells = _read_cells(path)
+    census = int(cells["census"].iloc[0])
+    wide = {
+        column: cells.pivot(index="riding", columns="id", values=column).reindex(columns=_wanted_ids())
+        for column in COUNTS
+    }
+    figures = pd.DataFrame(
+        {name: _first_known(wide["total"][list(ids[census])]) for name, ids in CODEBOOK.figures.items()}
+    )
+    if map.isdigit() and len(figures) != int(map):
+        raise InputError(path, f"has {len(figures)} ridings where the map has {map}; it is cut short or of another map")
+    if not (peopled := figures["population"] > 0).all():
+        raise InputError(path, f"riding {peopled.idxmin()} has no population")
+
+    dimensions = CODEBOOK.dimensions_of(census)
+    counts = {
+        name: pd.DataFrame(
+            {
+                label: wide[entry.column][list(entry.ids[census])].to_numpy().sum(axis=1)
+                for label, entry in dimension.categories.items()
+            },
+            index=figures.index,
+        )
+        for name, dimension in dimensions.items()
+    }
+    totals = {
+        name: wide["total"][dimension.total[census]].fillna(counts[name].sum(axis=1, skipna=False)).replace(0, np.nan)
+        for name, dimension in dimensions.items()
+    }
+    shares = {
+        column: _first_known(pd.concat([counts[name][label] / totals[name] for name, label in sources], axis=1))
+        for column, sources in CODEBOOK.shares.items()
+    }
+    profiles = figures.assign(
+        **{column: share.clip(upper=1) for column, share in shares.items()},
+        **_age_shares(counts["age"]),
+        median_income=_median(counts["household_income"], dimensions["household_income"]),
+    )
+
+    counts["population"], totals["population"] = figures.drop(columns="area_km2"), figures["population"]
+    controls = pd.concat(
+        table.assign(universe=totals[name], dimension=name)
+        .reset_index()
+        .melt(["riding", "dimension", "universe"], var_name="category", value_name="count")
+        for name, table in counts.items()
+    ).dropna()
+    return conform(
+        census_controls=controls.assign(profile=profile, map=map, census=census).sort_values("riding", kind="stable"),
+        riding_profiles=profiles.reset_index().assign(profile=profile, map=map),
+    )
