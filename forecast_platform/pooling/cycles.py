@@ -1,0 +1,141 @@
+"""The calendar's cycles, as series for the nation and for each region."""
+
+import datetime as dt
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS
+from forecast_platform.pooling.angles import Array, to_angles, to_shares
+from forecast_platform.pooling.geography import Result, election_result, expected_shares
+from forecast_platform.pooling.readings import Readings, national_readings, regional_readings
+from forecast_platform.pooling.robust import Reweighted
+from forecast_platform.pooling.series import (
+    RESULT_PRECISION,
+    Anchor,
+    Cycle,
+    Series,
+    Spacing,
+    build_series,
+    campaign_start,
+)
+
+NATIONAL_SPACING, REGIONAL_SPACING = Spacing(1, 7), Spacing(4, 21)
+UNKNOWN_START_SD = 0.1
+"""For an angle with no previous result, around its first polls."""
+ENTRANT_ANGLE, ENTRANT_SD = 0.06, 0.03
+"""A party with no result: its angle until it is polled, and how far that, or its borrowed pattern, may be out."""
+
+
+@dataclass(frozen=True)
+class CycleRecord:
+    """What is known of one cycle. `outcome` is None for the cycle that is being forecast."""
+
+    cycle: Cycle
+    parties: tuple[str, ...]
+    polls: pd.DataFrame
+    last: Result | None
+    outcome: Result | None
+
+    @cached_property
+    def national(self) -> Readings:
+        return national_readings(self.polls, self.parties, self.last)
+
+    def regional(self, nation: Reweighted) -> list[Readings]:
+        """The regions' readings, given the nation's fit."""
+        assert self.last is not None
+        series, posterior = nation.evidence.series, nation.posterior
+
+        def pooled(polls: pd.DataFrame) -> Array:
+            unit = np.maximum(pd.Index(series.firms).get_indexer(polls["firm"]), 0)
+            days = polls["day"].to_numpy(float)
+            return self.shares(posterior.opinion[series.nearest_knots(days)] + posterior.bias[unit], days)
+
+        return regional_readings(self.polls, self.parties, self.last, pooled)
+
+    def shares(self, angles: Array, days: Array) -> Array:
+        """National shares from angles on these days. A new party has nothing until a poll first asks about it."""
+        return to_shares(np.where(days[..., None] < self._entry_days, 0, angles))
+
+    @cached_property
+    def _entry_days(self) -> Array:
+        asked = self.national.precision > 0
+        days = np.where(asked, self.national.polls["day"].to_numpy(float)[:, None], np.inf)
+        return np.where(self._had_votes, -np.inf, days.min(axis=0, initial=self.cycle.end))
+
+    @property
+    def _had_votes(self) -> Array:
+        return self.last.shares(NATIONAL)[1:] > 0 if self.last else np.zeros(len(self.parties) - 1, dtype=bool)
+
+    def national_series(self, readings: Readings, spacing: Spacing = NATIONAL_SPACING) -> Series:
+        """The nation's series, from the last result to the next."""
+        first = [
+            angles[precision > 0][:5] for angles, precision in zip(readings.angles.T, readings.precision.T, strict=True)
+        ]
+        angles = np.array([np.median(found) if len(found) else ENTRANT_ANGLE for found in first])
+        precision = np.array([(UNKNOWN_START_SD if len(found) else ENTRANT_SD) ** -2 for found in first])
+        if self.last:
+            angles = np.where(self._had_votes, to_angles(self.last.shares(NATIONAL)), angles)
+        start, end = Anchor(angles, np.where(self._had_votes, RESULT_PRECISION, precision)), None
+        if self.outcome:
+            shares = self.outcome.shares(NATIONAL)
+            end = Anchor(to_angles(shares), RESULT_PRECISION * (shares[1:] > 0))
+        return build_series(self.cycle, readings, start, end, spacing)
+
+    def regional_series(self, area: int, readings: Readings, spacing: Spacing = REGIONAL_SPACING) -> Series:
+        """A region's drift, from none at the last result to what the next result shows."""
+        assert self.last is not None
+        start = Anchor(np.zeros(len(self.parties) - 1), np.where(self._had_votes, RESULT_PRECISION, ENTRANT_SD**-2))
+        end = None
+        if self.outcome:
+            shares = self.outcome.shares(POLLING_REGIONS[area])
+            national = self.last.weights @ np.array([self.outcome.shares(region) for region in POLLING_REGIONS])
+            drift = to_angles(shares) - to_angles(expected_shares(national, self.last)[area])
+            end = Anchor(drift, RESULT_PRECISION * ((shares > 0) & (self.last.runs.sum(axis=0) > 1))[1:])
+        return build_series(self.cycle, readings, start, end, spacing)
+
+
+def past_cycles(
+    table: pd.DataFrame, results: pd.DataFrame, calendar: Calendar, election: Election
+) -> list[CycleRecord]:
+    """The cycles before this election whose result is at hand. `table` is a `poll_table`."""
+    records, last = [], None
+    for earlier in calendar.before(election.id):
+        outcome = election_result(results, earlier.id, election.parties, calendar)
+        polls = table[table["election"] == earlier.id]
+        if outcome and earlier.vote_date and (last or (polls["area"] == NATIONAL).any()):
+            cycle = _cycle(calendar, earlier, earlier.vote_date, earlier.vote_date, polls)
+            records.append(CycleRecord(cycle, election.parties, polls, last, outcome))
+        last = outcome
+    return records
+
+
+def current_cycle(
+    table: pd.DataFrame,
+    results: pd.DataFrame,
+    calendar: Calendar,
+    election: Election,
+    as_of: dt.date,
+    target_date: dt.date,
+) -> CycleRecord:
+    """The cycle that leads to this election, up to the as-of date."""
+    last = election_result(results, election.previous, election.parties, calendar)
+    if last is None:
+        raise ForecastError(f"pooling the polls for {election.id} needs the previous election's result in every region")
+    polls = table[(table["election"] == election.id) & (table["day"] <= as_of.toordinal())]
+    cycle = _cycle(calendar, election, as_of, target_date if target_date > as_of else None, polls)
+    return CycleRecord(cycle, election.parties, polls, last, None)
+
+
+def _cycle(
+    calendar: Calendar, election: Election, end: dt.date, vote_date: dt.date | None, polls: pd.DataFrame
+) -> Cycle:
+    start = calendar.cycle_start(election.id)
+    first = int(polls["day"].min()) - 1 if start == dt.date.min else start.toordinal()
+    events = tuple(event.date.toordinal() for event in calendar.events if event.date <= end)
+    number = len(calendar.before(election.id))
+    return Cycle(number, first, max(end.toordinal(), first + 1), campaign_start(election.writ_date, vote_date), events)

@@ -1,0 +1,53 @@
+"""How much further opinion moves before a vote than the fitted walk implies.
+
+Opinion has momentum and breaks, which a walk fitted to steps from week to week understates. For each horizon:
+
+    widening = (prior weight * prior + sum over past elections of squared move / walk's variance) / (prior weight + n)
+
+Moves are measured in shares, so that the large parties count most.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.pooling.angles import Array, to_shares
+from forecast_platform.pooling.parameters import Scales
+from forecast_platform.pooling.robust import Reweighted
+
+LEVEL = "lookahead"
+HORIZONS = (1, 7, 14, 30, 60, 120, 240, 480)
+PRIOR_WIDENING, PRIOR_ELECTIONS = 1.5, 2
+TAIL_DEGREES = 6
+
+
+def learn_widening(past: Sequence[Reweighted], scales: Scales) -> pd.DataFrame:
+    """Rows of `pool_scales` that give the variance's multiplier at each horizon, never below one."""
+    widening = []
+    for horizon in HORIZONS:
+        polled = [
+            fit for fit in past if (fit.evidence.series.polls["day"] < fit.evidence.series.cycle.end - horizon).any()
+        ]
+        total = sum(_excess(fit, scales, horizon) for fit in polled)
+        widening.append(max((PRIOR_ELECTIONS * PRIOR_WIDENING + total) / (PRIOR_ELECTIONS + len(polled)), 1))
+    return pd.DataFrame({"level": LEVEL, "draw": 0, "parameter": "widening", "position": HORIZONS, "value": widening})
+
+
+def _excess(fit: Reweighted, scales: Scales, horizon: int) -> float:
+    series, marginals = fit.evidence.series, fit.posterior.marginals
+    knot = min(int(series.nearest_knots(np.array([series.cycle.end - horizon]))[0]), len(series.days) - 2)
+    known = replace(series.cycle, events=tuple(event for event in series.cycle.events if event <= series.days[knot]))
+    implied = scales.duration(known.exposure(series.days[[knot, -1]]))[1] * scales.step_covariance(0)
+    then, result = marginals.mean[[knot, -1]]
+    slope = (to_shares(then + 1e-6 * np.eye(len(then))) - to_shares(then)).T / 1e-6
+    moved = np.outer(result - then, result - then) + marginals.covariance[knot]
+    return float(np.trace(slope @ moved @ slope.T) / np.trace(slope @ implied @ slope.T))
+
+
+def widening_draws(pool_scales: pd.DataFrame, horizon: int, count: int, rng: np.random.Generator) -> Array:
+    """Multipliers of the walk's variance. They vary from draw to draw, which gives the move Student's tails."""
+    rows = pool_scales[pool_scales["level"] == LEVEL].sort_values("position")
+    widening = np.interp(np.log(max(horizon, 1)), np.log(rows["position"]), rows["value"])
+    return widening * (TAIL_DEGREES - 2) / rng.chisquare(TAIL_DEGREES, count)

@@ -1,0 +1,34 @@
+"""Pollster ratings: lean, noise, and the record at past elections. They describe public polls only."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.pooling.cycles import CycleRecord
+from forecast_platform.pooling.fit import PoolFit
+
+FINAL_DAYS = 7
+
+
+def pollster_ratings(fit: PoolFit, house_effects: pd.DataFrame) -> pd.DataFrame:
+    """A row for each firm with a public national poll in this cycle."""
+    series = fit.nation.series
+    public = series.polls[~series.polls["private"]].groupby("firm")
+    ratings = pd.DataFrame({"polls": public.size(), "fresh_fraction": public["fresh"].median()})
+    named = house_effects[house_effects["party"] != OTHER]
+    ratings["house_effect"] = named["mean"].abs().groupby(named["firm"]).mean()
+    ratings["excess_noise"] = pd.Series(np.sqrt(fit.nation.central.firm_noise), index=series.firms)
+    errors = pd.DataFrame([row for record in fit.past for row in _final_errors(record)], columns=["firm", "error"])
+    ratings["past_error"] = errors.groupby("firm")["error"].mean()
+    ratings["past_elections"] = errors["firm"].value_counts().reindex(ratings.index, fill_value=0)
+    return ratings.rename_axis("firm").reset_index()
+
+
+def _final_errors(record: CycleRecord) -> list[tuple[str, float]]:
+    """The mean absolute error of each firm's last poll, if that was in the final week."""
+    assert record.outcome is not None
+    polls = record.polls
+    final = polls[(polls["region"] == NATIONAL) & ~polls["private"] & (polls["day"] >= record.cycle.end - FINAL_DAYS)]
+    shares = final.drop_duplicates("firm", keep="last").set_index("firm")[list(record.parties)]
+    return list((shares - record.outcome.shares(NATIONAL)).drop(columns=OTHER).abs().mean(axis=1).items())

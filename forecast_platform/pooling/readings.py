@@ -1,0 +1,166 @@
+"""One cycle's polls as readings: angles, each with its precision.
+
+    variance = (multinomial variance at 1 / n + 1 / 3000, plus rounding) / fresh fraction
+
+A national reading measures the nation. A regional one measures only its region's drift from the nation, so the
+respondents that a breakdown shares with its national poll are counted once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS, REGION_OF_PROVINCE
+from forecast_platform.pooling.angles import Array, rounding_variance, sample_angles, sampling_variance, to_angles
+from forecast_platform.pooling.geography import Result, expected_shares
+from forecast_platform.pooling.trackers import overlap
+
+SAMPLE_CEILING = 3000
+"""No poll is better than a random sample of this size, however many people it reaches."""
+USUAL_SAMPLE = 1000
+PROVINCE_SD = 0.03
+"""How far, as an angle, a province may have drifted from the region that it is part of."""
+SAME_POLL_DAYS = 10
+"""A breakdown with no national poll by its firm this near stands in for one."""
+AREAS = {NATIONAL: NATIONAL} | {
+    place: region
+    for province, region in REGION_OF_PROVINCE.items()
+    if region in POLLING_REGIONS
+    for place in (province, region)
+}
+"""The area that each place's polls inform. Riding and territorial polls inform none."""
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Polls of one area: a row of `polls` for each row of the arrays."""
+
+    polls: pd.DataFrame
+    """With `day`, the ordinal of the fieldwork's middle, and `fresh`."""
+    angles: Array
+    precision: Array
+    """Zero for a party that was not asked about."""
+
+    def __getitem__(self, rows: Any) -> Self:
+        return type(self)(self.polls[rows], self.angles[rows], self.precision[rows])
+
+
+def poll_table(polls: pd.DataFrame, poll_shares: pd.DataFrame, parties: tuple[str, ...]) -> pd.DataFrame:
+    """The usable polls in date order, with a column for each party that is NaN where it was not asked about."""
+    party = poll_shares["party"].where(poll_shares["party"].isin(parties), OTHER)
+    shares = poll_shares["share"].groupby([poll_shares["poll_id"], party]).sum().unstack()
+    table = polls.join(shares.reindex(columns=list(parties)), on="poll_id", how="inner")
+    table = table.assign(area=table["region"].map(AREAS), day=day_numbers(table["end_date"]))
+    table = table.astype({"sample_size": float, "poll_sample_size": float} | dict.fromkeys(parties, float))
+    return table.dropna(subset="area").sort_values(["day", "poll_id"]).reset_index(drop=True)
+
+
+def day_numbers(dates: pd.Series) -> Any:
+    """Dates as `datetime.date.toordinal` numbers them."""
+    return dates.to_numpy("datetime64[D]").astype(int) + pd.Timestamp(0).toordinal()
+
+
+def national_readings(polls: pd.DataFrame, parties: tuple[str, ...], last: Result | None) -> Readings:
+    """Readings of the nation from one cycle's polls."""
+    national = polls[polls["area"] == NATIONAL]
+    if last is None:
+        return _readings(national.assign(n=_sample_sizes(national, 1)), parties, np.zeros(len(parties)))
+    implied = _implied_national(polls, parties, last)
+    listed = national.groupby("firm")["day"].agg(list)
+    alone = [
+        all(abs(day - other) > SAME_POLL_DAYS for other in listed.get(firm, ()))
+        for firm, day in zip(implied["firm"], implied["day"], strict=True)
+    ]
+    parts = [
+        national.assign(n=_sample_sizes(national, 1)),
+        implied.loc[alone],
+        *_regional_parties(polls, parties, last),
+    ]
+    rows = pd.concat([part for part in parts if len(part)] or parts[:1]).sort_values(["day", "poll_id"])
+    return _readings(rows.reset_index(drop=True), parties, last.shares(NATIONAL))
+
+
+def regional_readings(
+    polls: pd.DataFrame, parties: tuple[str, ...], last: Result, pooled: Callable[[pd.DataFrame], Array]
+) -> list[Readings]:
+    """Readings of each region's drift. `pooled` gives the national shares expected of each poll's firm on its day.
+
+    A whole breakdown is measured against its own national figure, and any other regional poll against `pooled`.
+    """
+    rows = polls[polls["area"] != NATIONAL]
+    area = pd.Index(POLLING_REGIONS).get_indexer(rows["area"])
+    weight = last.weights[area]
+    sizes = _sample_sizes(rows, np.where(rows["breakdown"], weight, 1))
+    readings = _readings(
+        rows.assign(n=sizes), parties, last.pattern[area] * (last.shares(NATIONAL) > 0), last.runs[area]
+    )
+    implied = _implied_national(polls, parties, last).set_index(["firm", "day"])[list(parties)]
+    own = implied.reindex(pd.MultiIndex.from_frame(rows[["firm", "day"]])).to_numpy(float, copy=True)
+    own[~rows["breakdown"].to_numpy()] = np.nan
+    whole = ~np.isnan(own).all(axis=1)
+    national = np.where(np.isnan(own), pooled(readings.polls), own)
+    expected = expected_shares(national / national.sum(axis=1, keepdims=True), last)[np.arange(len(rows)), area]
+    drift = readings.angles - to_angles(expected)
+    precision = readings.precision / np.where(whole, 1 - weight, 1)[:, None]
+    for province in sorted(set(rows["region"]) & set(last.votes.index) - set(POLLING_REGIONS)):
+        within = (rows["region"] == province).to_numpy()
+        drift[within] -= to_angles(last.shares(province)) - to_angles(last.shares(AREAS[province]))
+        precision[within] /= 1 + precision[within] * PROVINCE_SD**2
+    everywhere = Readings(readings.polls, drift, precision)
+    return [everywhere[area == index] for index in range(len(POLLING_REGIONS))]
+
+
+def _sample_sizes(polls: pd.DataFrame, fraction: Array | float) -> pd.Series:
+    """Respondents, given the `fraction` of its poll that each row is. Where not stated, the firm's usual number."""
+    whole = polls["poll_sample_size"].fillna(polls["sample_size"] / fraction)
+    usual = whole.fillna(whole.groupby(polls["firm"]).transform("median")).fillna(USUAL_SAMPLE)
+    return polls["sample_size"].fillna(usual * fraction).clip(lower=10)
+
+
+def _implied_national(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> pd.DataFrame:
+    """A national row for each breakdown that covers every region."""
+    rows = polls[polls["breakdown"] & polls["region"].isin(POLLING_REGIONS)].drop_duplicates(["firm", "day", "region"])
+    rows = rows[rows.groupby(["firm", "day"])["region"].transform("size") == len(POLLING_REGIONS)]
+    area = pd.Index(POLLING_REGIONS).get_indexer(rows["region"])
+    poll = [rows["firm"], rows["day"]]
+    shares = rows[list(parties)]
+    asked = shares.notna().groupby(poll).transform("any")
+    weighted = shares.where(shares.notna(), last.pattern[area]).where(asked).mul(last.weights[area], axis=0)
+    weighted["n"] = _sample_sizes(rows, last.weights[area])
+    totals = weighted.groupby(poll).transform("sum").where(weighted.notna())
+    return rows.assign(region=NATIONAL, **totals).drop_duplicates(["firm", "day"])
+
+
+def _regional_parties(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> list[pd.DataFrame]:
+    """A poll of the only region that a party runs in also measures that party's national share."""
+    found = []
+    for area, column in zip(*np.nonzero(last.runs & (last.runs.sum(axis=0) == 1)), strict=True):
+        rows = polls[(polls["region"] == POLLING_REGIONS[area]) & ~polls["breakdown"]].dropna(subset=parties[column])
+        shares = dict.fromkeys(parties, np.nan) | {parties[column]: rows[parties[column]] * last.weights[area]}
+        found.append(rows.assign(n=_sample_sizes(rows, 1) / last.weights[area], **shares))
+    return found
+
+
+def _readings(polls: pd.DataFrame, parties: tuple[str, ...], usual: Array, runs: Any = True) -> Readings:
+    """Readings of shares. A party that was not asked about is held at its `usual` share, as far as there is room."""
+    shares = polls[list(parties)].to_numpy(float) * runs
+    asked = ~np.isnan(shares) & runs
+    filler = np.where(asked, 0, usual)
+    missing, room = filler.sum(axis=1), np.maximum(1 - np.nansum(shares, axis=1), 0.01)
+    filler *= np.where(missing > 0.15, room / np.maximum(missing, 0.15), 1)[:, None]
+    points = 100 * np.nan_to_num(shares)
+    unit = np.where(np.isclose(points, points.round()).all(axis=1), 0.01, 0.001)
+    shares = np.where(asked, shares, filler)
+    exists = (asked.any(axis=0) | (usual > 0)) & runs
+    asked[:, -1] &= (asked | ~exists).all(axis=1)  # Otherwise "other" also holds a party that has its own column.
+    respondents = polls["n"].to_numpy(float)
+    angles, rounding = sample_angles(shares, respondents), rounding_variance(shares, unit)
+    fresh, lag = overlap(
+        polls, np.where(asked[:, 1:], angles, np.nan), sampling_variance(shares, respondents) + rounding
+    )
+    variance = sampling_variance(shares, 1 / (1 / respondents + 1 / SAMPLE_CEILING)) + rounding
+    return Readings(polls.assign(day=polls["day"] - lag, fresh=fresh), angles, asked[:, 1:] * fresh[:, None] / variance)

@@ -1,0 +1,126 @@
+"""The pool's scales, fitted in Stan to the cycles before an election.
+
+L-BFGS finds the mode of the marginal posterior, and Laplace's approximation gives draws around it. Stan is given the
+most prolific firms of each cycle on coarser knots, which say nearly all that the polls can about the scales.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.regions import POLLING_REGIONS
+from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.pooling.cycles import CycleRecord, past_cycles
+from forecast_platform.pooling.lookahead import learn_widening
+from forecast_platform.pooling.parameters import NAMES, NATION, REGIONS, Scales, prior_scales, scale_rows, stan_priors
+from forecast_platform.pooling.readings import Readings, poll_table
+from forecast_platform.pooling.robust import Reweighted, fit_alone
+from forecast_platform.pooling.series import Series, Spacing, bias_kernels
+from forecast_platform.pooling.stan_runs import stan_model
+
+DRAWS = 13
+"""The mode, and six pairs of draws mirrored around it."""
+SEED = 1867
+NATIONAL_FIRMS, REGIONAL_FIRMS = 10, 6
+NATIONAL_SPACING, REGIONAL_SPACING = Spacing(2, 14), Spacing(10, 56)
+CLIPPED = 3.5
+"""Stan's likelihood is Gaussian, so it is not shown a reading more than this many standard deviations out."""
+
+
+def fit_scales(
+    polls: pd.DataFrame, poll_shares: pd.DataFrame, results: pd.DataFrame, calendar: Calendar, election: Election
+) -> Frames:
+    """Draws of the national and regional scales, and the widening for looking ahead, from earlier cycles alone."""
+    past = past_cycles(poll_table(polls, poll_shares, election.parties), results, calendar, election)
+    angles = len(election.parties) - 1
+    national = sample_scales(NATION, [national_history(past)], angles)
+    fits = [fit_alone(record.national_series(record.national), national[0], 0) for record in past]
+    regional = sample_scales(REGIONS, regional_history(past, fits), angles)
+    rows = [scale_rows(NATION, national), scale_rows(REGIONS, regional), learn_widening(fits, national[0])]
+    return conform(pool_scales=pd.concat(rows))
+
+
+def national_history(past: Sequence[CycleRecord]) -> list[Series]:
+    """The nation's series as Stan is given them."""
+    history = []
+    for record in past:
+        scales = prior_scales(NATION, len(record.parties) - 1, 1)
+        fit = fit_alone(record.national_series(record.national), scales, 0)
+        history.append(record.national_series(_thinned(record.national, fit, NATIONAL_FIRMS), NATIONAL_SPACING))
+    return history
+
+
+def regional_history(past: Sequence[CycleRecord], fits: Sequence[Reweighted]) -> list[list[Series]]:
+    """Each region's series as Stan is given them. A cycle with no regional polls still shows how far regions drift."""
+    history: list[list[Series]] = [[] for _ in POLLING_REGIONS]
+    for record, nation in zip(past, fits, strict=True):
+        scales = prior_scales(REGIONS, len(record.parties) - 1, len(history))
+        for area, readings in enumerate(record.regional(nation) if record.last else []):
+            fit = fit_alone(record.regional_series(area, readings), scales, area)
+            history[area].append(
+                record.regional_series(area, _thinned(readings, fit, REGIONAL_FIRMS), REGIONAL_SPACING)
+            )
+    return history
+
+
+def _thinned(readings: Readings, fit: Reweighted, firms: int) -> Readings:
+    """The busiest firms' independent samples: a tracker's releases would pass for polls with very little noise."""
+    polls = readings.polls
+    samples = (polls["fresh"].groupby(polls["firm"]).cumsum() + 1e-9) // 1
+    distinct = samples.groupby(polls["firm"]).diff().fillna(1) > 0
+    busiest = samples.groupby(polls["firm"]).max().nlargest(firms).index
+    precision = np.where(np.abs(fit.surprise) < CLIPPED, readings.precision / polls[["fresh"]].to_numpy(), 0)
+    return replace(readings, precision=precision)[(distinct & polls["firm"].isin(busiest)).to_numpy()]
+
+
+def stan_data(level: str, areas: Sequence[Sequence[Series]]) -> dict[str, Any]:
+    """The data of stan/pool.stan, from each area's series."""
+    everything = [series for area in areas for series in area]
+    kernels = [bias_kernels(area) for area in areas]
+    units = max(kernel.shape[1] for kernel in kernels)
+    reading = np.vstack([series.reading for series in everything])
+    return stan_priors(level) | {
+        "K": reading.shape[1],
+        "A": len(areas),
+        "C": len(areas[0]),
+        "knots_before": np.cumsum([0, *(len(series.days) for series in everything)]),
+        "units_before": np.cumsum([0, *(len(series.firms) for series in everything)]),
+        "exposure": np.vstack([series.exposure for series in everything]),
+        "U": units,
+        "kernel": np.array([np.pad(kernel, [(0, 0), *2 * [(0, units - kernel.shape[1])]]) for kernel in kernels]),
+        "N": len(reading),
+        "series": np.repeat(np.arange(len(everything)), [len(series.knot) for series in everything]) + 1,
+        "knot": np.concatenate([series.knot for series in everything]) + 1,
+        "unit": np.concatenate([series.unit for series in everything]) + 1,
+        "reading": reading,
+        "precision": np.vstack([series.precision for series in everything]),
+    }
+
+
+def from_stan(values: dict[str, Any]) -> Scales:
+    """One draw of stan/pool.stan's parameters."""
+    return Scales(
+        **{name: values[name] if name == "link" else np.exp(np.atleast_1d(values[f"log_{name}"])) for name in NAMES}
+    )
+
+
+def sample_scales(level: str, areas: Sequence[Sequence[Series]], angles: int, draws: int = DRAWS) -> list[Scales]:
+    """The posterior mode, then draws; with no history, the prior's."""
+    if not areas[0]:
+        rng = np.random.default_rng(SEED)
+        return [prior_scales(level, angles, len(areas), rng if draw else None) for draw in range(draws)]
+    data = stan_data(level, areas)
+    with stan_model("pool") as (model, folder):
+        run: dict[str, Any] = {"jacobian": True, "seed": SEED, "output_dir": folder}
+        mode = model.optimize(data, inits=0, algorithm="lbfgs", history_size=20, tol_obj=0.005, **run)
+        centre, sampled = mode.stan_variables(), model.laplace_sample(data, mode, draws // 2, **run).stan_variables()
+    mirrored = [
+        {name: centre[name] + sign * (sampled[name][draw] - centre[name]) for name in centre}
+        for draw in range(draws // 2)
+        for sign in (1, -1)
+    ]
+    return [from_stan(values) for values in (centre, *mirrored)]

@@ -1,0 +1,39 @@
+"""Rolling trackers, whose releases share respondents.
+
+Two releases whose fresh fraction is f differ by sampling error with variance 2 f v, where independent polls have 2 v.
+A firm whose close releases differ far less than that is running a tracker, whether or not the source says so.
+"""
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.pooling.angles import Array
+
+CLOSE_DAYS = 8
+"""Releases further apart than this are taken to share nobody, unless they are marked."""
+FIELD_DAYS = 3
+"""A firm that publishes more often than this is taken to roll its sample over as many days."""
+TRACKER_BELOW = 0.55
+"""Weighting by past vote alone makes independent polls steadier than random samples, but seldom this steady."""
+PRIOR_PAIRS = 2
+LEAST_FRESH = 1 / 7
+
+
+def overlap(polls: pd.DataFrame, angles: Array, variance: Array) -> tuple[Array, Array]:
+    """Each poll's fresh fraction, and how many days before its last day the middle of its rolling sample lies.
+
+    The polls are one cycle's, in date order; `angles` is NaN for a party that was not asked about.
+    """
+    order = pd.Series(np.arange(len(polls)), index=polls.index)
+    before = order.groupby([polls["firm"], polls["region"], polls["private"]]).shift(fill_value=-1).to_numpy()
+    day = polls["day"].to_numpy()
+    gap = np.where(before >= 0, day - day[before], np.inf)
+    close = gap <= CLOSE_DAYS
+    change = pd.DataFrame((angles - angles[before]) ** 2 / (variance + variance[before]), index=polls.index)
+    pairs = change.clip(upper=6).mean(axis=1).where(close).groupby([polls["firm"], polls["breakdown"]])
+    steadiness = ((pairs.transform("sum") + PRIOR_PAIRS) / (pairs.transform("count") + PRIOR_PAIRS)).to_numpy()
+    inferred = np.minimum(np.where(close & (steadiness < TRACKER_BELOW), steadiness, 1), gap / FIELD_DAYS)
+    marked = polls["fresh_fraction"].to_numpy(float)
+    fresh = np.where(np.isnan(marked), np.maximum(inferred, LEAST_FRESH), marked)
+    lag = np.minimum(gap, CLOSE_DAYS) * (1 / np.maximum(fresh, 1 / 4) - 1) / 2
+    return fresh, np.where(before >= 0, lag, 0)
