@@ -1,0 +1,77 @@
+"""The synthetic population: microdata records chosen to match each riding's census profile."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.people import LANGUAGES, VOTING_AGE
+from forecast_platform.domain.tables import TABLES, Frames, conform
+from forecast_platform.synthesis.controls import Controls, reconcile
+from forecast_platform.synthesis.donors import borrowing_notes, choose_donors
+from forecast_platform.synthesis.households import amounts
+from forecast_platform.synthesis.notes import Note
+from forecast_platform.synthesis.quality import fit_table, quality_table
+from forecast_platform.synthesis.selection import Problem, Selection, make_pool, select, tabulate
+
+
+def _metros(controls: Controls, points: pd.DataFrame) -> tuple[dict[int, int], list[Note]]:
+    no_metros = controls.records["metro"].isna().all()
+    if no_metros or points.empty:
+        cause = "the microdata names no metropolitan areas" if no_metros else "there are no riding boundaries"
+        return {}, [Note("census microdata", f"Records come from the whole province, as {cause}.", "missing")]
+    from forecast_platform.synthesis.metros import assign_metros  # Loads pyproj.
+
+    metros = assign_metros(pd.Series(controls.people, controls.ridings), controls.records, points.set_index("riding"))
+    text = f"{len(metros)} ridings draw on a metropolitan area's records, assigned by distance from its centre."
+    return metros, [Note("census microdata", text, "assumed")]
+
+
+def _people(controls: Controls, selections: list[Selection]) -> pd.DataFrame:
+    """Recode the records first and copy them once, so that the large table is never converted."""
+    records = controls.records
+    recoded = records.assign(
+        riding=0,
+        language=pd.Categorical(records["official_language"], LANGUAGES),
+        immigrant=(records["immigrant_status"] == "immigrant")
+        .astype("boolean")
+        .mask(records["immigrant_status"].isna()),
+        eligible=(records["age"] >= VOTING_AGE) & records["citizen"].fillna(True),
+    )
+    recoded = TABLES["population"].conform(recoded)
+    rows = np.concatenate([np.repeat(selection.records, selection.copies) for selection in selections])
+    columns = {name: recoded[name].array.take(rows) for name in recoded if name != "riding"}
+    return pd.DataFrame(
+        {"riding": np.repeat(controls.ridings.astype(np.int32), controls.people), **columns}, copy=False
+    )
+
+
+def synthesise_population(
+    census_controls: pd.DataFrame, microdata: pd.DataFrame, boundaries: pd.DataFrame, fraction: float, seed: int
+) -> Frames:
+    """Select `fraction` of each riding's people, given one profile's controls. `boundaries` may be empty."""
+    if not 0 < fraction <= 1:
+        raise ForecastError(f"the population's fraction must be above 0 and at most 1, not {fraction}")
+    controls = reconcile(census_controls, microdata, fraction)
+    records, cells = controls.records, controls.cells
+    metros, notes = _metros(controls, boundaries[boundaries["map"] == census_controls["map"].iloc[0]])
+    if records["citizen"].isna().any():
+        notes.append(Note("census microdata", "Adults of unknown citizenship count as citizens.", "assumed"))
+
+    table = tabulate(amounts(records, cell.group, cell.households) for cell in cells)
+    sizes = np.array([cell.sizes for cell in cells]).T
+    targets = sizes * np.array([cell.shares for cell in cells]).T
+
+    problems, places = {}, {}
+    for donors in choose_donors(controls, table, metros):
+        pool = make_pool(table, records["weight"].to_numpy(), donors.records, seed)
+        for at in donors.ridings:
+            problems[at] = Problem(pool, int(controls.people[at]), targets[at], sizes[at], int(controls.ridings[at]))
+            places[at] = donors
+    order = sorted(problems)
+    selections = select([problems[at] for at in order], seed)
+
+    fit = fit_table(controls, selections)
+    quality = quality_table(controls, selections, [places[at] for at in order], fit)
+    inputs = pd.DataFrame(controls.notes + notes + borrowing_notes(quality))
+    small = conform(population_fit=fit, population_quality=quality, inputs=inputs)
+    return {"population": _people(controls, selections), **small}
