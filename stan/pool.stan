@@ -76,7 +76,7 @@ transformed data {
   array[rows(exposure)] vector[K] knot_precision = rep_array(zeros_vector(K), rows(exposure));
   array[rows(exposure)] matrix[K, K * F] border = rep_array(rep_matrix(0, K, K * F), rows(exposure));
   array[A * C] matrix[K * F, K * F] gram = rep_array(rep_matrix(0, K * F, K * F), A * C);
-  vector[K] observed = zeros_vector(K);
+  vector[K] observed = rep_vector(-A * C, K); // less one for each series, whose first knot has a flat prior
   for (i in 1 : N) {
     int s = series[i];
     int t = knots_before[s] + knot[i];

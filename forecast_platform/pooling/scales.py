@@ -115,9 +115,10 @@ def sample_scales(level: str, areas: Sequence[Sequence[Series]], angles: int, dr
         return [prior_scales(level, angles, len(areas), rng if draw else None) for draw in range(draws)]
     data = stan_data(level, areas)
     with stan_model("pool") as (model, folder):
-        run: dict[str, Any] = {"jacobian": True, "seed": SEED, "output_dir": folder}
-        mode = model.optimize(data, inits=0, algorithm="lbfgs", history_size=20, tol_obj=0.005, **run)
-        centre, sampled = mode.stan_variables(), model.laplace_sample(data, mode, draws // 2, **run).stan_variables()
+        search: dict[str, Any] = {"inits": 0, "algorithm": "lbfgs", "history_size": 20, "tol_obj": 0.005}
+        mode = model.optimize(data, jacobian=True, seed=SEED, output_dir=folder / "mode", **search)
+        around = model.laplace_sample(data, mode, draws // 2, seed=SEED, output_dir=folder / "draws")
+        centre, sampled = mode.stan_variables(), around.stan_variables()
     mirrored = [
         {name: centre[name] + sign * (sampled[name][draw] - centre[name]) for name in centre}
         for draw in range(draws // 2)

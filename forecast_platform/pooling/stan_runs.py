@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def stan_model(name: str) -> Iterator[tuple["CmdStanModel", str]]:
+def stan_model(name: str) -> Iterator[tuple["CmdStanModel", Path]]:
     """Yield a compiled program of the `stan` folder and a folder for its output, which must be read inside."""
     import cmdstanpy
 
@@ -23,6 +24,6 @@ def stan_model(name: str) -> Iterator[tuple["CmdStanModel", str]]:
     model = cmdstanpy.CmdStanModel(exe_file=executable(bundled("stan") / f"{name}.stan"))
     with TemporaryDirectory(prefix="forecast-stan-") as folder:
         try:
-            yield model, folder
+            yield model, Path(folder)
         except RuntimeError as error:
             raise ForecastError(f"Stan could not fit {name}.stan: {' '.join(str(error).split())[:300]}") from error

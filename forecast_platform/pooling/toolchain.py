@@ -89,7 +89,7 @@ def executable(source: Path) -> Path:
             shutil.rmtree(build, ignore_errors=True)
             build.mkdir()
             shutil.copyfile(source, build / source.name)
-            command = ["make", "-s", str(build / source.stem)]
+            command = ["make", "-s", str(build / source.stem), "O=1"]
             made = subprocess.run(command, cwd=cmdstan, env=os.environ | variables, capture_output=True, text=True)
             if made.returncode:
                 (build / "log").write_text(made.stdout + made.stderr, encoding="utf-8")
