@@ -1,0 +1,56 @@
+"""Whether polls, a pooled vote and a forecast can be believed. Each function returns its problems, in words.
+
+The limits lie far beyond anything on record: the Liberals rose 24 points in early 2025, but over three months, and
+ended 11 points from their last result. Problems are published, so they never name a private poll.
+"""
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Election
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL
+
+WILD_POINTS = 20
+FAR_FROM_RESULT_POINTS = 25
+LATEST_POLLS, EARLIER_POLLS, TOO_MANY_WILD = 6, 15, 3
+POOL_AGREEMENT = 0.003
+
+
+def wild_polls(polls: pd.DataFrame, poll_shares: pd.DataFrame, election: Election) -> pd.DataFrame:
+    """Those of the latest national polls that put some party far from its median in the polls just before."""
+    national = polls[(polls.election == election.id) & (polls.region == NATIONAL)].sort_values("end_date")
+    recent = national.tail(LATEST_POLLS + EARLIER_POLLS)
+    named = poll_shares[poll_shares.poll_id.isin(recent.poll_id) & (poll_shares.party != OTHER)]
+    shares = named.pivot(index="poll_id", columns="party", values="share").reindex(recent.poll_id)
+    gaps = (shares.tail(LATEST_POLLS) - shares.iloc[:-LATEST_POLLS].median()).abs()
+    return recent[recent.poll_id.isin(gaps.index[(gaps > WILD_POINTS / 100).any(axis=1)])]
+
+
+def share_problems(wild: pd.DataFrame, pooled: pd.Series, last_result: pd.Series) -> list[str]:
+    """The pool resists one wild poll, but several at once are more likely a mistake, such as swapped columns."""
+    problems = []
+    if len(wild) >= TOO_MANY_WILD:
+        problems.append(f"Most of the latest national polls are over {WILD_POINTS} points from the polls before them.")
+    gaps = (pooled - last_result.reindex(pooled.index, fill_value=0)).abs()
+    problems += [
+        f"The pooled {party} share is over {FAR_FROM_RESULT_POINTS} points from the last election's."
+        for party in gaps.index[~(gaps <= FAR_FROM_RESULT_POINTS / 100)]
+    ]
+    return problems
+
+
+def forecast_problems(
+    seat_forecast: pd.DataFrame, riding_forecast: pd.DataFrame, region_forecast: pd.DataFrame, draws: int, swung: bool
+) -> list[str]:
+    """Every riding has one winner, and the simulated vote is the pool's unless a scenario has `swung` it."""
+    problems = []
+    odds = riding_forecast.groupby("riding").win_probability.sum()
+    if not np.allclose(odds, 1, atol=1e-6) or not np.isclose(seat_forecast.seats_mean.sum(), len(odds)):
+        problems.append("Some simulated elections do not have exactly one winner in each riding.")
+    pooled = region_forecast.dropna(subset="pooled_share")
+    sampling_error = (pooled.share_p90 - pooled.share_p10).clip(lower=0.1) / 2.56 / np.sqrt(draws)
+    astray = pooled[~((pooled.share_mean - pooled.pooled_share).abs() <= POOL_AGREEMENT + 5 * sampling_error)]
+    if len(astray) and not swung:
+        problems.append(f"The simulated vote strays from the pooled vote in {', '.join(astray.region.unique())}.")
+    return problems

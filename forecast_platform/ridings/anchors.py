@@ -1,0 +1,106 @@
+"""Each party's starting point in each riding, before any swing."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.ridings.ballots import assumed_ballot, full_ballot
+from forecast_platform.ridings.contest import Contest, anchor_contest
+from forecast_platform.ridings.parameters import Parameters
+from forecast_platform.ridings.parts import remove_parts
+from forecast_platform.ridings.record import Record
+from forecast_platform.ridings.votes import read_vote
+
+FRINGE_LEAD = 0.5
+"""The strongest candidate's part of the OTH vote, where nobody has a following."""
+
+
+def anchor_ridings(
+    ridings: pd.DataFrame,
+    results: pd.DataFrame,
+    byelections: pd.DataFrame,
+    members: pd.DataFrame,
+    candidates: pd.DataFrame,
+    polls: pd.DataFrame,
+    poll_shares: pd.DataFrame,
+    riding_parameters: pd.DataFrame,
+    riding_profiles: pd.DataFrame,
+    boundaries: pd.DataFrame,
+    calendar: Calendar,
+    election: Election,
+    without: frozenset[str],
+    complete: bool,
+) -> Frames:
+    """Build `riding_anchors`. Unless the list of `candidates` is `complete`, the rest of the ballot is assumed."""
+    parties = election.parties
+    parameters = remove_parts(Parameters.from_frame(riding_parameters, parties), without)
+    record = Record(results, byelections, polls, poll_shares, riding_profiles, boundaries, calendar, parties)
+    last = read_vote(results, election.previous, election.map, parties)
+    if last is None:
+        raise ForecastError(f"the {election.id} forecast needs the {election.previous} result on map {election.map}")
+    previous, geography = record.previous(election) or last, last.geography
+    if unknown := set(candidates["riding"]) - set(ridings["riding"]):
+        raise ForecastError(f"the candidates name riding {min(unknown)}, which is not on map {election.map}")
+
+    ballot = full_ballot(candidates[candidates["running"]], parties)
+    overlap = record.overlap(election, geography, previous, ballot)
+    if not complete:
+        again = parameters["standing_again"]
+        ballot = assumed_ballot(candidates, members, previous, overlap, geography, calendar, election, again)
+    contest = record.contest(election, ballot, last, previous, overlap)
+    anchor = anchor_contest(contest, parameters)
+
+    lead_fraction = np.ones_like(anchor.shares)
+    lead_fraction[:, -1] = np.maximum(anchor.personal[:, -1] / np.maximum(anchor.shares[:, -1], 1e-9), FRINGE_LEAD)
+    if complete:
+        lead_fraction[geography.grid(ballot, "chance", parties) == 1] = 1
+    anchors = geography.frame(
+        {"party": parties},
+        last_share=last.shares,
+        last_winner=geography.grid(last.candidates, "elected", parties) > 0,
+        anchor_share=anchor.shares,
+        running=contest.running,
+        lead_fraction=lead_fraction,
+        exposure=anchor.exposure,
+    )
+    known = previous.candidates[previous.candidates["party"] == OTHER].groupby("person")["share"].max()
+    strongest = ballot.assign(share=ballot["person"].map(known)).sort_values(["incumbent", "share"], ascending=False)
+    strongest = strongest.drop_duplicates(["riding", "party"])[["riding", "party", "candidate", "incumbent"]]
+    anchors = anchors.merge(strongest, how="left", on=["riding", "party"])
+    notes = _assumptions(contest, overlap, len(candidates), complete, parameters, calendar)
+    return conform(
+        riding_anchors=anchors.assign(incumbent=anchors["incumbent"].eq(True)),
+        inputs=pd.DataFrame(notes, columns=["input", "description", "status"]),
+    )
+
+
+def _assumptions(
+    contest: Contest, overlap: np.ndarray, listed: int, complete: bool, parameters: Parameters, calendar: Calendar
+) -> list[tuple[str, str, str]]:
+    notes = [("candidates", f"The full ballot of {listed:,} candidates.", "used")]
+    if not complete:
+        start = (
+            f"Beyond the {listed:,} rows of the candidates file, every" if listed else "With no candidates file, every"
+        )
+        assumed = (
+            f"{start} party is assumed to run in all of its ridings, each sitting member to run again with probability "
+            f"{parameters['standing_again']:.0%}, leaders to stay where they are, and defeated independents to leave."
+        )
+        notes = [("candidates", assumed, "assumed")]
+    for index, party in enumerate(parameters.parties[:-1]):
+        skipped = int((contest.running[:, index] & (contest.last[:, index] == 0)).sum())
+        if skipped and not contest.last[:, index].any():
+            like = calendar.parties[party].like
+            pattern = f"borrows the pattern of {like}" if like in parameters.parties else "is even within each region"
+            notes.append(("anchors", f"{party} has no past result, so its vote {pattern}.", "assumed"))
+        elif skipped:
+            notes.append(
+                ("anchors", f"{party} did not run last time in {skipped} ridings; its share is imputed.", "assumed")
+            )
+    if untraced := int((~overlap.any(axis=1)).sum()):
+        cause = f"Without both maps' boundaries, members and by-elections are not traced to {untraced} redrawn ridings."
+        notes.append(("anchors", cause, "missing"))
+    return notes

@@ -1,0 +1,108 @@
+"""Expected riding shares under the pooled vote, and how they vary around it."""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.ridings.errors import error_correlation, error_covariance, error_scales
+from forecast_platform.ridings.geography import Geography, normalise, regional_draws, shift_roots
+from forecast_platform.ridings.local_votes import Polling
+from forecast_platform.ridings.parameters import Parameters
+from forecast_platform.ridings.parts import remove_parts
+from forecast_platform.ridings.riding_polls import read_riding_polls
+from forecast_platform.ridings.similarity import similarities
+from forecast_platform.ridings.swing import root_responses, solve_swing, swing
+
+FACTORS = 48
+OWN = -1
+_RAKING = {"loyalty": 0.0, "local_pull": 1.0}
+
+
+def riding_outlook(
+    ridings: pd.DataFrame,
+    riding_anchors: pd.DataFrame,
+    demographic_swing: pd.DataFrame,
+    pool_draws: pd.DataFrame,
+    polls: pd.DataFrame,
+    poll_shares: pd.DataFrame,
+    riding_parameters: pd.DataFrame,
+    riding_profiles: pd.DataFrame,
+    boundaries: pd.DataFrame,
+    calendar: Calendar,
+    election: Election,
+    as_of: dt.date,
+    without: frozenset[str],
+) -> Frames:
+    """Apply the demographic swing, the regional swing, tactical voting and riding polls to the anchors."""
+    parties, geography = election.parties, Geography.from_frame(ridings)
+    parameters = remove_parts(Parameters.from_frame(riding_parameters, parties), without)
+    last, anchor, exposure = (
+        geography.grid(riding_anchors, column, parties) for column in ("last_share", "anchor_share", "exposure")
+    )
+    utility = parameters["demographics"] * _demographic_utility(demographic_swing, anchor, geography, parties)
+    regional = regional_draws(pool_draws, parties).mean(axis=0)
+    swung = swing(normalise(anchor * np.exp(utility)), last, exposure, geography, regional, parameters)
+    covariance = error_covariance(last, anchor, swung.shares, geography, parameters)
+
+    alike = similarities(geography, last, election.map, riding_profiles, boundaries)
+    shared, own = error_correlation(alike, parameters)
+    polling = Polling.of_cycle(polls, poll_shares, election.id, parties)
+    scales = error_scales(covariance)
+    shift, shrink = read_riding_polls(
+        polling, swung.shares, scales, shared + np.diag(own), geography, parameters, as_of
+    )
+    raking = Parameters({**_RAKING, "shelter": 0.0}, parties)
+    shares = solve_swing(
+        shift_roots(swung.shares, shift), exposure, geography, geography.weights @ swung.shares, raking
+    ).shares
+
+    if "demographics" not in without and "groups" in alike:
+        shared = shared - parameters["correlation_groups"] * alike["groups"]
+    loadings = _loadings(shared, own)
+    notes = []
+    if "demographics" in without:
+        notes.append(("demographics", "Every group is assumed to swing alike within its region.", "assumed"))
+    if "neighbours" not in alike:
+        notes.append(("boundaries", "Without boundaries, neighbouring ridings err together only if alike.", "missing"))
+    return conform(
+        riding_outlook=geography.frame({"party": parties}, share=shares),
+        riding_responses=geography.frame(
+            {"party": parties, "source": parties},
+            swing=root_responses(swung, geography),
+            error=_square_root(covariance) * shrink[:, :, None] * (shares > 0)[:, :, None],
+        ),
+        riding_loadings=geography.frame({"factor": range(OWN, loadings.shape[1] + OWN)}, loading=loadings),
+        inputs=pd.DataFrame(notes, columns=["input", "description", "status"]),
+    )
+
+
+def _demographic_utility(
+    demographic_swing: pd.DataFrame, anchor: np.ndarray, geography: Geography, parties: tuple[str, ...]
+) -> np.ndarray:
+    """The change in utility that the updated vote model gives a riding beyond what it gives the whole region."""
+    before, after = (geography.grid(demographic_swing, name, parties) for name in ("anchored_share", "updated_share"))
+    known = (before > 1e-5) & (after > 0)
+    weights = anchor * known
+    change = np.log(np.where(known, after, 1) / np.where(known, before, 1))
+    for _ in range(10):
+        change -= (normalise(weights) * change).sum(axis=1, keepdims=True)
+        change -= (geography.weights @ (weights * change) / np.maximum(geography.weights @ weights, 1e-12))[
+            geography.region
+        ]
+    return change * known
+
+
+def _loadings(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """[ridings, 1 + factors]: each riding's own shock, then the leading factors. The others join its own."""
+    values, vectors = np.linalg.eigh(shared)
+    factors = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :FACTORS]
+    return np.column_stack([np.sqrt(own + np.diag(shared) - (factors**2).sum(axis=1)), factors])
+
+
+def _square_root(covariance: np.ndarray) -> np.ndarray:
+    """The symmetric root, under which a party's shock means the same in every riding."""
+    values, vectors = np.linalg.eigh(covariance)
+    return (vectors * np.sqrt(np.maximum(values, 0))[:, None, :]) @ vectors.transpose(0, 2, 1)

@@ -1,0 +1,24 @@
+"""The parts of the model that a backtest can remove, one at a time, to show what each adds."""
+
+import math
+
+from forecast_platform.ridings.parameters import Parameters
+
+CANDIDATE_EFFECTS = ("first_term", "veteran", "retirement", "defeated_member", "rerun", "leader")
+
+_NEUTRAL: dict[str, dict[str, float]] = {
+    "demographics": {"demographics": 0.0},
+    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "shelter": 0.0},
+    "candidates": dict.fromkeys((*CANDIDATE_EFFECTS, "crossing", "defection", "homecoming"), 0.0),
+    "blending": {"fading": 0.0, "shared_fading": 0.0},
+    "tactical_voting": {"tactical": 0.0, "squeeze": 0.0},
+    "local_evidence": {"byelection": 0.0, "riding_poll_sd": math.inf},
+}
+PARTS = tuple(_NEUTRAL)
+
+
+def remove_parts(parameters: Parameters, without: frozenset[str]) -> Parameters:
+    """Set the parameters of the named parts to the values at which they do nothing. The rest are not refitted."""
+    for part in sorted(without):
+        parameters = parameters.changed(_NEUTRAL[part])
+    return parameters

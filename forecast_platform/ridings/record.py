@@ -1,0 +1,159 @@
+"""The record of past elections, replayed in order to build each contest."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.ridings.ballots import full_ballot
+from forecast_platform.ridings.careers import leads, trace_careers
+from forecast_platform.ridings.contest import Contest, project
+from forecast_platform.ridings.geography import Geography, normalise
+from forecast_platform.ridings.local_votes import Polling, byelection_surprises
+from forecast_platform.ridings.overlap import overlap_by_area, overlap_by_candidates
+from forecast_platform.ridings.parameters import Parameters, declared_priors
+from forecast_platform.ridings.similarity import similarities
+from forecast_platform.ridings.slates import relative_pattern
+from forecast_platform.ridings.votes import Vote, read_vote, with_people
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A past contest and its result. It is not `exact` where the last result had to be guessed on a new map."""
+
+    contest: Contest
+    result: np.ndarray
+    similarities: dict[str, np.ndarray]
+    exact: bool
+
+    @property
+    def regional(self) -> np.ndarray:
+        """The regional vote, as perfect polls would have given it."""
+        return self.contest.geography.polled(self.result)
+
+
+@dataclass
+class Record:
+    """The tables about elections before a target, read in terms of the target's parties."""
+
+    results: pd.DataFrame
+    byelections: pd.DataFrame
+    polls: pd.DataFrame
+    poll_shares: pd.DataFrame
+    riding_profiles: pd.DataFrame
+    boundaries: pd.DataFrame
+    calendar: Calendar
+    parties: tuple[str, ...]
+    _replays: dict[str, Replay | None] = field(default_factory=dict)
+
+    @property
+    def priors(self) -> Parameters:
+        """Every parameter at its declared value."""
+        declared = declared_priors(self.calendar, self.parties)
+        return Parameters({name: prior.value for name, prior in declared.items()}, self.parties)
+
+    def previous(self, election: Election) -> Vote | None:
+        """The election before this one on its own map, with its leaders and sitting members marked."""
+        last = self.calendar.elections.get(election.previous or "")
+        if last is None or (vote := read_vote(self.results, last.id, last.map, self.parties)) is None:
+            return None
+        rows = vote.candidates
+        # The election-night file does not mark members, but earlier results do.
+        earlier = self._runs([last.previous])
+        winners = {*earlier["person"][earlier["elected"]], *self._winners(self._byelections(last))["person"]}
+        incumbent = rows["incumbent"].fillna(rows["person"].isin(winners)).astype(bool)
+        return replace(vote, candidates=rows.assign(incumbent=incumbent, leader=leads(rows, last.leaders)))
+
+    def overlap(self, election: Election, geography: Geography, previous: Vote, ballot: pd.DataFrame) -> np.ndarray:
+        """[ridings, last election's ridings]: where each riding's voters were last time."""
+        maps = election.map, self.calendar.election(election.previous or "").map
+        if maps[0] == maps[1]:
+            return (geography.ridings[:, None] == previous.geography.ridings).astype(float)
+        new, old = (self.boundaries[self.boundaries["map"] == name].set_index("riding")["outline"] for name in maps)
+        if set(geography.ridings) <= set(new.index) and set(previous.geography.ridings) <= set(old.index):
+            return overlap_by_area(geography, previous.geography, new, old)
+        return overlap_by_candidates(geography, previous, ballot)
+
+    def contest(
+        self, election: Election, ballot: pd.DataFrame, last: Vote, previous: Vote, overlap: np.ndarray
+    ) -> Contest:
+        """`last` is the last result on this election's map, and `previous` the same on its own."""
+        geography, parties = last.geography, self.parties
+        ballot = ballot[ballot["riding"].isin(geography.ridings)]
+        ballot = ballot.assign(leader=leads(ballot, election.leaders))
+        running = geography.grid(ballot, "chance", parties) > 0
+        byelections = self._byelections(election)
+        byelections = byelections[byelections["riding"].isin(previous.geography.ridings)]
+        polling = Polling.of_cycle(self.polls, self.poll_shares, election.id, parties)
+        runs = self._runs([earlier.id for earlier in self.calendar.before(election.id)[:-1]])
+
+        own, shared, pattern = np.zeros_like(last.shares), np.zeros_like(last.shares), np.ones_like(last.shares)
+        if before := self.replay(self.calendar.election(election.previous or "")):
+            carry = overlap @ (previous.geography.ridings[:, None] == before.contest.geography.ridings)
+            own, shared = (carry @ part for part in self._surprises(before))
+            pattern = relative_pattern(carry @ before.contest.last, geography)
+        for index, party in enumerate(parties):
+            like = self.calendar.parties[party].like
+            if like in parties and not last.shares[:, index].any():
+                pattern[:, index] = relative_pattern(last.shares, geography)[:, parties.index(like)]
+        return Contest(
+            geography=geography,
+            last=last.shares,
+            running=running,
+            missing=running * np.where(last.shares > 0, overlap @ (previous.shares == 0), 1),
+            pattern=pattern,
+            careers=trace_careers(ballot, previous, self._winners(byelections), runs, overlap, geography, parties),
+            own_surprise=own,
+            shared_surprise=shared,
+            byelection_surprise=overlap @ byelection_surprises(byelections, previous, polling),
+        )
+
+    def replay(self, election: Election) -> Replay | None:
+        """A past election as a contest, if its result and the one before are both at hand."""
+        if election.id not in self._replays:
+            self._replays[election.id] = self._replay(election)
+        return self._replays[election.id]
+
+    def _replay(self, election: Election) -> Replay | None:
+        result, previous = read_vote(self.results, election.id, election.map, self.parties), self.previous(election)
+        if result is None or previous is None:
+            return None
+        ballot = full_ballot(result.candidates, self.parties)
+        last = read_vote(self.results, election.previous, election.map, self.parties)
+        exact = last is not None
+        overlap = self.overlap(election, (last or result).geography, previous, ballot)
+        if last is None:
+            traced = overlap.any(axis=1)
+            if not traced.any():
+                return None
+            overlap = overlap[traced]
+            geography = Geography(result.geography.ridings[traced], result.geography.votes[traced])
+            last = replace(previous, geography=geography, shares=overlap @ previous.shares)
+        contest = self.contest(election, ballot, last, previous, overlap)
+        alike = similarities(last.geography, last.shares, election.map, self.riding_profiles, self.boundaries)
+        return Replay(contest, normalise(last.geography.grid(result.candidates, "votes", self.parties)), alike, exact)
+
+    def _surprises(self, replay: Replay) -> tuple[np.ndarray, np.ndarray]:
+        """What swing and candidates did not explain in a result, as a riding's own part and a part that it shared."""
+        priors = self.priors
+        _, expected = project(replay.contest, replay.regional, priors.changed({"fading": 0, "byelection": 0}))
+        surprise = (np.sqrt(replay.result) - np.sqrt(expected.shares)) * (replay.contest.last > 0)
+        surprise[:, -1] = 0
+        common = sum(priors[f"correlation_{kind}"] * alike for kind, alike in replay.similarities.items())
+        shared = common @ np.linalg.solve(common + 0.5 * np.eye(len(surprise)), surprise)
+        return surprise - shared, shared
+
+    def _runs(self, elections: list[str | None] | list[str]) -> pd.DataFrame:
+        rows = self.results[self.results["election"].isin(elections) & self.results["candidate"].notna()]
+        return with_people(rows, self.parties)
+
+    def _byelections(self, election: Election) -> pd.DataFrame:
+        """Each riding's latest by-election in the cycle that leads to an election."""
+        rows = self.byelections
+        rows = rows[np.array([self.calendar.cycle_of(day.date()) == election for day in rows["date"]], bool)]
+        return with_people(rows[rows["date"] == rows.groupby("riding")["date"].transform("max")], self.parties)
+
+    @staticmethod
+    def _winners(byelections: pd.DataFrame) -> pd.DataFrame:
+        return byelections.sort_values("votes").drop_duplicates("riding", keep="last")

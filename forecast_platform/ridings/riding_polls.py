@@ -1,0 +1,57 @@
+"""Riding polls, as noisy readings of the riding errors.
+
+    reading = root(poll) + national change since its day - root(expected) = error[riding] + noise
+    Var(noise) = 1 / (4 n) + riding_poll_sd² · (1 + age / riding_poll_days)
+
+The errors are correlated, so a poll also says a little about neighbouring and similar ridings.
+"""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.ridings.geography import Geography, normalise
+from forecast_platform.ridings.local_votes import Polling
+from forecast_platform.ridings.parameters import Parameters
+
+USUAL_SAMPLE = 400
+
+
+def read_riding_polls(
+    polling: Polling,
+    shares: np.ndarray,
+    scales: np.ndarray,
+    correlation: np.ndarray,
+    geography: Geography,
+    parameters: Parameters,
+    as_of: dt.date,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The expected errors given the polls, and the factor by which their scales shrink; both [ridings, parties]."""
+    shift, shrink = np.zeros_like(shares), np.ones_like(shares)
+    rows = polling.rows[polling.rows["region"].isin(geography.ridings.astype(str))]
+    if rows.empty or np.isinf(parameters["riding_poll_sd"]):
+        return shift, shrink
+    where = np.searchsorted(geography.ridings, rows["region"].astype(int))
+    polled = rows[polling.parties].to_numpy(float)
+    asked = np.isfinite(polled) & (shares[where] > 0)
+    # A poll's OTH is mostly the undecided, unless the riding has an independent with a following.
+    asked[:, -1] &= np.maximum(np.nan_to_num(polled[:, -1]), shares[where, -1]) > 0.1
+    polled = normalise(np.where(asked, polled, 0)) * (shares[where] * asked).sum(axis=1, keepdims=True)
+    readings = np.sqrt(polled) - np.sqrt(shares[where])
+    days = rows["end_date"].dt.date
+    moods = {day: polling.mood(NATIONAL, day) for day in {*days, as_of}}
+    for index, day in enumerate(days):
+        if (then := moods[day]) is not None and (now := moods[as_of]) is not None:
+            readings[index] += np.nan_to_num(now - then)
+    age = (pd.Timestamp(as_of) - rows["end_date"]).dt.days.to_numpy()
+    noise = 0.25 / rows["sample_size"].fillna(USUAL_SAMPLE).to_numpy(float)
+    noise += parameters["riding_poll_sd"] ** 2 * (1 + age / parameters["riding_poll_days"])
+    for party in np.flatnonzero(asked.any(axis=0)):
+        used, scale = asked[:, party], scales[:, party]
+        covariance = (correlation * np.outer(scale, scale))[:, where[used]]
+        gain = np.linalg.solve(covariance[where[used]] + np.diag(noise[used]), covariance.T).T
+        shift[:, party] = gain @ readings[used, party]
+        shrink[:, party] = np.sqrt(1 - (gain * covariance).sum(axis=1) / (scale**2 * np.diag(correlation)))
+    return shift, shrink

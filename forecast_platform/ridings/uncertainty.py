@@ -1,0 +1,87 @@
+"""Drawing every riding's shares for one draw of the pooled vote.
+
+    root(share) = root(outlook) + swing response · (root(pool draw) - root(pool mean)) + error response · shock
+    shock = (loadings · shared normals + own normal) · sqrt(tails / chi-squared(tails))
+
+The shares are then raked, so that each region adds up to the pool's draw.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from forecast_platform.ridings.geography import POLLED, Geography, normalise, regional_draws
+from forecast_platform.ridings.parameters import Parameters
+
+RAKING_ROUNDS = 3
+LEAST_FACTOR = 0.05
+
+
+class ShareSampler:
+    """Riding shares by draw. It keeps no state, and the random numbers that it uses depend on no share or slate."""
+
+    def __init__(
+        self,
+        ridings: pd.DataFrame,
+        riding_anchors: pd.DataFrame,
+        riding_outlook: pd.DataFrame,
+        riding_responses: pd.DataFrame,
+        riding_loadings: pd.DataFrame,
+        riding_parameters: pd.DataFrame,
+        pool_draws: pd.DataFrame,
+        parties: Sequence[str],
+        without: frozenset[str],
+    ) -> None:
+        geography, parameters = Geography.from_frame(ridings), Parameters.from_frame(riding_parameters, parties)
+        self.demographic_sd = 0.0 if "demographics" in without else parameters["demographic_sd"]
+        """The sd of the shock to a census group's utility, which the simulation adds and `shares` leaves out."""
+        self._tails, self._region = parameters["error_tails"], geography.region
+        outlook = geography.grid(riding_outlook, "share", parties)
+        by_source = [riding_responses[riding_responses["source"] == source] for source in parties]
+        swing, error = (
+            np.stack([geography.grid(rows, column, parties) for rows in by_source], axis=2)
+            for column in ("swing", "error")
+        )
+        loadings = riding_loadings.pivot(index="riding", columns="factor", values="loading").to_numpy(np.float32)
+        self._own, self._factors = loadings[:, :1, None], np.ascontiguousarray(loadings[:, 1:])
+        draws = regional_draws(pool_draws, parties)
+        pool = normalise(draws * (geography.polled(outlook) > 0))
+        moves = np.sqrt(geography.with_territories(pool)) - np.sqrt(geography.with_territories(pool.mean(axis=0)))
+        # Draws are the last axis throughout, so that every operation runs along contiguous memory.
+        self._pool, self._moves = (np.ascontiguousarray(part.transpose(1, 2, 0), np.float32) for part in (pool, moves))
+        self._roots = np.sqrt(outlook, dtype=np.float32)[:, :, None]
+        self._swing, self._error = swing.astype(np.float32), error.astype(np.float32)
+        self._exposure = geography.grid(riding_anchors, "exposure", parties).astype(np.float32)[:, :, None]
+        self._weights = geography.weights[:POLLED].astype(np.float32)
+
+    def shares(self, draws: range, rng: np.random.Generator) -> np.ndarray:
+        """[draws, ridings, parties], in single precision. Draws beyond the pool's go round it again."""
+        ridings, parties, count = *self._roots.shape[:2], len(draws)
+        chosen = np.asarray(draws) % self._pool.shape[2]
+        shocks = rng.standard_normal((ridings, parties, count), np.float32)
+        shocks *= self._own
+        common = rng.standard_normal((self._factors.shape[1], parties * count), np.float32)
+        shocks += (self._factors @ common).reshape(shocks.shape)
+        shocks *= np.sqrt(
+            np.float32(self._tails / 2) / rng.standard_gamma(self._tails / 2, (ridings, 1, count), np.float32)
+        )
+        shares = self._error @ shocks
+        shares += self._swing @ self._moves[:, :, chosen][self._region]
+        shares += self._roots
+        np.maximum(shares, self._roots / 10, out=shares)
+        shares *= shares
+        shares /= shares.sum(axis=1, keepdims=True)
+        pool = self._pool[:, :, chosen]
+        factors = np.zeros((POLLED + 1, parties, count), np.float32)
+        for _ in range(RAKING_ROUNDS):
+            exposed = shares * self._exposure
+            gap = pool - self._regional(shares)
+            factors[:POLLED] = np.maximum(gap / np.maximum(self._regional(exposed), 1e-12), LEAST_FACTOR - 1)
+            exposed *= factors[self._region]
+            shares += exposed
+            shares /= shares.sum(axis=1, keepdims=True)
+        return np.ascontiguousarray(shares.transpose(2, 0, 1))
+
+    def _regional(self, shares: np.ndarray) -> np.ndarray:
+        return (self._weights @ shares.reshape(len(shares), -1)).reshape(POLLED, *shares.shape[1:])
