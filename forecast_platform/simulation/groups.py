@@ -42,7 +42,7 @@ class Group(Entry):
     @classmethod
     def _known_categories(cls, written: tuple[str, ...], field: ValidationInfo) -> tuple[str, ...]:
         known = [str(category) for category in CATEGORIES[str(field.field_name)]]
-        spellings = {category: (category,) for category in known}
+        spellings: dict[str, tuple[str, ...]] = {category: (category,) for category in known}
         spellings |= {alias: meaning for alias, meaning in ALIASES.items() if meaning[0] in known}
         names = [fold(name).replace(" ", "_") for name in written]
         if unknown := [name for name in names if name not in spellings]:

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import numba
 import pandas as pd
 import pyarrow as pa
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -113,7 +113,7 @@ def simulate(
         seat_draws = stack.enter_context(streaming(seat_draws_file)) if seat_draws_file else kept
         riding_draws = stack.enter_context(streaming(riding_draws_file)) if riding_draws_file else None
         progress = stack.enter_context(tqdm(desc="Simulating", total=draws, delay=1, leave=False, disable=None))
-        for outcome in _outcomes(simulator, house, draws, threads or numba.config.NUMBA_NUM_THREADS):
+        for outcome in _outcomes(simulator, house, draws, threads or cpu_count()):
             tally.add(outcome)
             seat_draws.append(seat_rows(outcome, parties))
             if riding_draws is not None:
