@@ -40,9 +40,14 @@ class _Retry(Retry):
         return super().increment(*args, **details)
 
 
-def session(user_agent: str) -> requests.Session:
+def session(user_agent: str, least_wait_seconds: float = 0) -> requests.Session:
     """A session that retries busy or unreachable hosts and obeys Retry-After. The last response is returned as is."""
-    retry = _Retry(
+
+    class Unhurried(_Retry):
+        def get_backoff_time(self) -> float:
+            return max(least_wait_seconds, super().get_backoff_time())
+
+    retry = Unhurried(
         total=RETRIES,
         backoff_factor=BACKOFF_SECONDS,
         status_forcelist=(429, 500, 502, 503, 504),
