@@ -6,6 +6,7 @@ that quotes it; the caller adds the file and row.
 
 import datetime as dt
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -17,6 +18,9 @@ MAX_DATE_CHARACTERS = 60
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _BLANK = re.compile(r"[-‐‑‒–—―−.…?\s]*(?:#?n/?a|n\.a\.|n/d|n\.d\.|s/o|s\.o\.|null|none|nan)?", re.IGNORECASE)
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*")
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,4})\.?(?:[T ]+\d{1,2}:\d\d.*)?")
@@ -43,6 +47,13 @@ WORDS = _Bilingual(dayfirst=True)
 _PARSER = parser.parser(WORDS)
 
 
+def tidy(text: str) -> str:
+    """Text on one line, without characters that cannot be seen or that a terminal would obey."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
 def is_blank(text: str) -> bool:
     """Whether a cell is empty, or one of the marks that stand for no value."""
     return _BLANK.fullmatch(text) is not None
@@ -63,6 +74,8 @@ def parse_count(text: str) -> int | None:
     if is_blank(text):
         return None
     digits = re.sub(r"[.,]0{1,2}$", "", anyascii(text).strip())
+    if re.fullmatch(r"\d[.,]\d+E\+?0?\d", digits, re.IGNORECASE):
+        digits = f"{parse_number(digits):.15g}".replace(".", "?")
     if not re.fullmatch(r"\d{1,15}", digits) and not _GROUPED.fullmatch(digits):
         raise ValueError(f"{text!r} is not a whole number")
     return int(re.sub(r"\D", "", digits))

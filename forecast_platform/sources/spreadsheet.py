@@ -8,31 +8,30 @@ import csv
 import datetime as dt
 import io
 import re
-import unicodedata
-import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
-from forecast_platform.sources.cells import date_orders, parse_date
+from forecast_platform.sources.cells import date_orders, parse_date, tidy
+from forecast_platform.sources.workbook import is_workbook, read_worksheets
 
 MAX_FILE_BYTES = 20_000_000
-MAX_UNPACKED_BYTES = 100_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 250
 MAX_TITLE_ROWS = 50
 SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?= *(?:[,;\t|]|$))')
 
-Lines: TypeAlias = Iterator[tuple[int, list[str]]]
+Lines: TypeAlias = Iterator[tuple[int, list[Any]]]
 Required: TypeAlias = Sequence[str | tuple[str, ...]]
 
 
@@ -53,6 +52,10 @@ class Row(NamedTuple):
     def get(self, column: str) -> str:
         """The cell, or "" if the sheet has no such column."""
         return self.cells.get(column, "")
+
+    def check_width(self) -> None:
+        if self.overflow:
+            raise ValueError("more cells than headings: put quotes around a cell that holds the separator")
 
     @property
     def text(self) -> str:
@@ -83,8 +86,7 @@ class Sheet:
     def reading(self, row: Row) -> Iterator[None]:
         """Turn a ValueError about this row into an InputError that names the file and the row."""
         try:
-            if row.overflow:
-                raise ValueError("more cells than headings: put quotes around a cell that holds the separator")
+            row.check_width()
             yield
         except ValueError as error:
             raise InputError(self.path, str(error), row.number) from error
@@ -130,18 +132,19 @@ def decode(content: bytes) -> str:
 def _tidy(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
-    text = " ".join(str(cell).replace("\0", "").split())
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", re.sub("[\u200b\ufeff\xad]", "", text))
+    text = tidy(str(cell))
     return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text
 
 
 def _delimited(path: Path, text: str, separator: str) -> Lines:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines = list(islice(io.StringIO(text, newline=None), MAX_ROWS + 1))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 1
     try:
         for cells in reader:
-            if reader.line_num > number and any(cell.count(separator) > 2 and "\n" in cell for cell in cells):
+            if reader.line_num > number and "\n" in _QUOTED.sub(
+                "", "".join(lines[number - 1 : reader.line_num]).strip()
+            ):
                 raise InputError(path, "a quotation mark is not closed, and swallows the rows below", number)
             yield number, cells
             number = reader.line_num + 1
@@ -149,28 +152,13 @@ def _delimited(path: Path, text: str, separator: str) -> Lines:
         raise InputError(path, f"is not a table: {error}", number) from error
 
 
-def _worksheets(path: Path, content: bytes) -> list[Lines]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if content.startswith(b"PK"):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise InputError(path, f"unpacks to over the limit of {MAX_UNPACKED_BYTES // 1_000_000} MB")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(path, f"is not a readable workbook: {error}") from error
-    return [enumerate(grid, 1) for grid in grids]  # type: ignore[arg-type]
-
-
 def _filled(path: Path, lines: Lines) -> Lines:
-    """The rows that hold something and are not comments or rules, tidied."""
+    """The rows that hold something and are not rules, tidied."""
     for number, raw in lines:
         if number > MAX_ROWS:
             raise InputError(path, f"is over the limit of {MAX_ROWS:,} rows")
         cells = [_tidy(cell) if cell != "" else "" for cell in raw]
-        if any(cell.strip("-=_:") for cell in cells) and not cells[0].startswith("# "):
+        if any(cell.strip("-=_:`") for cell in cells):
             yield number, cells
 
 
@@ -183,7 +171,8 @@ def _sheet(path: Path, number: int, top: list[list[str]], lines: Lines, name: Ca
         column = name(heading)
         if column in columns and column == column_name(heading) != column_name(header[columns[column]]):
             # A column's own name outranks an alias: beside `end_date`, `Date` is just another column.
-            columns[column_name(header[columns[column]])] = columns.pop(column)
+            aliased = columns.pop(column)
+            columns[column_name(header[aliased])] = aliased
         elif column in columns and column == column_name(header[columns[column]]):
             column = column_name(heading)
         if column in columns:
@@ -194,7 +183,7 @@ def _sheet(path: Path, number: int, top: list[list[str]], lines: Lines, name: Ca
     first, width = min(columns.values()), max(columns.values()) + 1
     rows = []
     for number, cells in lines:
-        if cells != header:
+        if cells != header and not cells[0].startswith("# "):
             cells += [""] * (width - len(cells))
             overflow = tuple(filter(None, cells[len(header) :]))
             named = {column: cells[index] for column, index in columns.items()}
@@ -218,9 +207,9 @@ def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[s
         return exact.get(heading) or known.get(column_name(heading)) or known.get(without_note) or column_name(heading)
 
     content = read_bytes(path)
-    workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    workbook = is_workbook(content)
     if workbook:
-        candidates = _worksheets(path, content)
+        candidates: list[Lines] = [enumerate(grid, 1) for grid in read_worksheets(path, content)]
     else:
         text = decode(content)
         candidates = [_delimited(path, text, separator) for separator in SEPARATORS]

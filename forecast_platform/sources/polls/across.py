@@ -7,6 +7,7 @@ from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import Row, Sheet, column_name
 
 _FILE_NAME = re.compile(r"(\d{4}-\d\d-\d\d)[-_ ]+(.+)|(.+?)[-_ ]+(\d{4}-\d\d-\d\d)")
+_NOT_GROUPS = frozenset({"note", "notes", "remarks", "comment", "comments", "change", "source"})
 _OF_THE_POLL = ("firm", "end_date", "mid_date", "published", "poll_sample_size", "mode", "private")
 
 
@@ -43,9 +44,12 @@ def turn(sheet: Sheet, group: str) -> Sheet:
     """The same table with a row for each heading, which goes in the column `group`."""
     others = [column for column in sheet.headings if column not in _OF_THE_POLL]
     side = "party" if "party" in others else None if any(row.label for row in sheet.rows) else others[0]
+    others = [column for column in others if _NOT_GROUPS.isdisjoint(column.split("_"))]
     polls: dict[tuple[str, ...], list[Row]] = {}
     key: tuple[str, ...] = ()
     for row in sheet.rows:
+        if not (row.get(side) if side else row.label):
+            continue
         given = tuple(map(row.get, _OF_THE_POLL))
         key = given if any(given) or not key else key
         polls.setdefault(key, []).append(row)

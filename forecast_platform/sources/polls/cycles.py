@@ -1,6 +1,7 @@
 """Placing a poll in the electoral calendar."""
 
 import datetime as dt
+from dataclasses import replace
 
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.regions import NATIONAL, REGION_OF_PROVINCE, region_of
@@ -36,7 +37,7 @@ def place(poll: Poll, calendar: Calendar, expected: str | None = None) -> None:
 
 def placed(reading: Reading, calendar: Calendar, expected: str | None = None) -> Reading:
     """The reading with its polls placed, and those that cannot be moved to its rejects."""
-    result = Reading([], list(reading.rejects), reading.unread_tables)
+    result = replace(reading, polls=[], rejects=list(reading.rejects))
     for poll in reading.polls:
         try:
             place(poll, calendar, expected)

@@ -85,8 +85,7 @@ def sheet_polls(
     date = partial(last_day, orders=orders)
     for row in sheet.rows:
         try:
-            if row.overflow:
-                raise ValueError("more cells than headings: put quotes around a cell that holds the separator")
+            row.check_width()
             cells = [(party, row.get(column)) for column, party in columns.items()]
             shares = read_shares(cells, row.get("undecided") if parties.canadian else "", scale)
             poll = read_poll(row.cells, region(row), shares, date)
@@ -101,10 +100,10 @@ def read_poll_file(path: Path, source: str, parties: Parties) -> Reading:
     """Read a poll file. With named parties it may be of any country, and needs no `region`."""
 
     def region(row: Row) -> str:
-        text = row.get("region")
+        text = row.get("riding") or row.get("region")
         return parse_region(text) if parties.canadian else region_named(text) or text or NATIONAL
 
-    required: Required = ["firm", DATE, "region"] if parties.canadian else ["firm", DATE]
+    required: Required = ["firm", DATE, ("region", "riding")] if parties.canadian else ["firm", DATE]
     reading = Reading()
     for sheet in read_either_way(path, required, _REGIONS_ACROSS, "region", REGION_LABELS):
         for _, result in sheet_polls(sheet, source, parties, region, whole=parties.canadian):

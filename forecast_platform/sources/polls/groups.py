@@ -21,6 +21,10 @@ _RANGES = {
     "up to": re.compile(r"(<=|up to) ?#|# (or less|and under|or under|ou moins|et moins)"),
     "from": re.compile(r"# ?(\+|plus|(and|or|et|ou) (over|older|more|up|above|plus))|(>=?|over|more than|plus) ?#"),
 }
+_EDUCATION_LABEL = re.compile(
+    r"(?:(?P<up_to><=)|(?P<below><|less than))? ?(?P<levels>.+?)"
+    r"(?:(?P<or_less> or less| ou moins)|(?P<or_more> ?\+| or more| or higher| et plus))?"
+)
 MAX_AGE = 110
 MAX_LABEL_CHARACTERS = 80
 
@@ -61,14 +65,18 @@ def _income(label: str) -> str | None:
 
 
 def _education(label: str) -> str | None:
-    plain = label.replace("<=", "≤").replace("+", " or more")
-    parts = [meaning(plain.replace("≤", "") + " or less" if "≤" in plain else plain, _EDUCATION)]
-    if "<" in plain:
-        parts = [meaning(plain.replace("<", "less than "), _EDUCATION)]
-    elif not parts[0]:
-        parts = [meaning(part, _EDUCATION) for part in plain.split("|")]
-    levels = "|".join(filter(None, parts)).split("|")
-    return "|".join(level for level in EDUCATION_LEVELS if level in levels) if all(parts) else None
+    """One level or several, perhaps with all those above or below: `high school or less`, `University+`."""
+    match = _EDUCATION_LABEL.fullmatch(anyascii(label).lower())
+    if not match or not all(parts := [meaning(part, _EDUCATION) for part in match["levels"].split("|")]):
+        return None
+    ranks = {EDUCATION_LEVELS.index(level) for part in parts for level in str(part).split("|")}
+    if match["up_to"] or match["or_less"]:
+        ranks |= set(range(min(ranks)))
+    elif match["below"]:
+        ranks = set(range(min(ranks)))
+    elif match["or_more"]:
+        ranks |= set(range(max(ranks), len(EDUCATION_LEVELS)))
+    return "|".join(EDUCATION_LEVELS[rank] for rank in sorted(ranks)) or None
 
 
 def _region(label: str) -> str | None:

@@ -109,12 +109,22 @@ def name_of(poll: Poll) -> str:
     return f"{fold(poll.firm).replace(' ', '-')}-{poll.stated_date}"
 
 
+def _slot(poll: Poll) -> tuple[object, ...]:
+    return poll.firm, poll.stated_date, poll.known_date, poll.region, bool(poll.private)
+
+
 def identify(ordered: list[Poll]) -> None:
-    """Give each poll its id, and mark the regional rows that are part of a wider poll."""
+    """Give each poll its id, and mark the regional rows that are part of a wider poll.
+
+    Two polls of one firm, day and region are told apart by sample size, so that an id never passes to the other poll.
+    """
+    twins = Counter(map(_slot, ordered))
     seen: Counter[str] = Counter()
     releases: dict[tuple[str, dt.date, dt.date], dict[str, Poll]] = defaultdict(dict)
     for poll in ordered:
         name = f"{name_of(poll)}-{poll.region}"
+        if poll.sample_size and twins[_slot(poll)] > 1:
+            name += f"-n{poll.sample_size}"
         seen[name] += 1
         poll.poll_id = name if seen[name] == 1 else f"{name}-{seen[name]}"
         if poll.region == NATIONAL:

@@ -58,7 +58,9 @@ def read_layout(grid: Grid) -> Layout:
         if cells != previous:
             texts = [text for cell in dict.fromkeys(cells) if (text := text_of(cell))]
             role = next((role for text in texts if (role := meaning(text, ROLES))), None)
-            if role is None:
+            if role == "riding":
+                roles["region"] = column
+            elif role is None:
                 headings[column] = texts
             elif role in _PAGE_ROLES:
                 roles.setdefault(role, column)

@@ -20,6 +20,7 @@ from bs4 import BeautifulSoup, Tag
 from lxml import etree
 
 from forecast_platform.domain.errors import InputError
+from forecast_platform.sources.cells import tidy
 from forecast_platform.sources.spreadsheet import MAX_FILE_BYTES, decode, read_bytes
 
 MAX_SPAN = 1_000
@@ -36,7 +37,7 @@ _UNUSED_ATTRIBUTES = ("id", "about", "typeof", "data-mw", "data-parsoid", "data-
 _HIDDEN_CLASSES = {"sortkey", "sr-only", "reference", "hidden-content", "mw-collapsible-content", "mw-editsection"}
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
 _FURNITURE = re.compile(r"navbox|sidebar|infobox|mbox")
-_NOTES = re.compile(r"\[[^\]]{1,16}\]|[\u200b\ufeff\xad]|Archived \S+ at the Wayback Machine\.?")
+_NOTES = re.compile(r"\[[^\]]{1,16}\]|Archived \S+ at the Wayback Machine\.?")
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _visible_text(markup: str) -> str:
 
 @lru_cache(maxsize=65536)
 def _tidy(text: str) -> str:
-    return " ".join(_NOTES.sub("", text).split())[:MAX_CELL_CHARACTERS]
+    return tidy(_NOTES.sub("", text))[:MAX_CELL_CHARACTERS]
 
 
 def text_of(cell: Cell | None) -> str:

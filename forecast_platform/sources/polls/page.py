@@ -12,11 +12,11 @@ from forecast_platform.domain.parties import OTHER
 from forecast_platform.sources.polls import sections
 from forecast_platform.sources.polls.dates import last_day, page_orders
 from forecast_platform.sources.polls.layout import Layout, read_layout, slot
-from forecast_platform.sources.polls.markup import Cell, Grid, Table, read_tables, revision_of, text_of
+from forecast_platform.sources.polls.markup import Cell, Table, read_tables, revision_of, text_of
 from forecast_platform.sources.polls.parties import Parties
 from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.rows import parse_region, read_poll
-from forecast_platform.sources.polls.shares import check_total, read_shares
+from forecast_platform.sources.polls.shares import COUNT, check_total, read_shares
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 
 Row = list[Cell | None]
@@ -74,13 +74,14 @@ def _read_table(
             reading.rejects += [Reject("", None, _row_text(row), reason) for row in body if len(set(row)) > 3]
             reading.unread_tables += [] if sections.is_regional(table) else [reason]
         return
+    reading.tables += 1
     above: Row = []
     for index, row in enumerate(body):
         cells = {role: text_of(slot(row, column)) for role, column in layout.roles.items()}
         if meaning(cells["firm"], ROLES) == "firm":
             with suppress(ValueError):
                 if (repeated := read_layout([row])).lists_polls:
-                    columns, layout = _reordered(repeated, layout, columns, parties, body[index : index + 50]), repeated
+                    columns, layout = repeated.party_columns(parties, body[index : index + 50]), repeated
         elif not _is_election(cells["firm"]) and _has_figures(row, layout, columns):
             try:
                 if parties.canadian and _same_respondents(row, above, layout):
@@ -94,13 +95,6 @@ def _read_table(
             except ValueError as error:
                 reading.rejects.append(Reject("", None, _row_text(row), str(error)))
         above = row
-
-
-def _reordered(
-    repeated: Layout, layout: Layout, columns: dict[int, str], parties: Parties, body: Grid
-) -> dict[int, str]:
-    """The party columns under a header that is repeated in the middle of a table."""
-    return columns if repeated.headings == layout.headings else repeated.party_columns(parties, body)
 
 
 @lru_cache(maxsize=4096)
@@ -134,7 +128,7 @@ def _share_cells(row: Row, columns: dict[int, str], layout: Layout) -> Iterator[
                     raise ValueError(f"{party} shares one figure, {text!r}, with another column")
                 if not _FIGURE.fullmatch(text) or column != others[0]:
                     continue
-        if text[1:2] == "," and len(text) == 5 and text[2:].isdigit():
+        if "," in text and COUNT.fullmatch(text):
             raise ValueError(f"{party}: {text!r} is a count, not a share")
         yield party, text
 

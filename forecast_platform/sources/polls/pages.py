@@ -78,8 +78,8 @@ def check_page(path: Path, calendar: Calendar, kept: Path) -> list[str]:
         return []
     new = read_election_page(path, markup, path.stem, calendar)
     if good is None:
-        problems = _damage(Reading(rejects=new.rejects), new) if not new.polls else []
-        problems += ["has no table of polls"] * (not problems and "<table" not in markup.lower())
+        problems = _damage(Reading(rejects=new.rejects if new.polls else []), new)
+        problems = problems or ["has no table of polls"] * (not new.tables)
         since = ""
     else:
         problems = _damage(read_election_page(folder / _GOOD, good, path.stem, calendar), new)
@@ -91,9 +91,8 @@ def check_page(path: Path, calendar: Calendar, kept: Path) -> list[str]:
 
 def page_problems(data: Path, calendar: Calendar, kept: Path | None = None) -> list[str]:
     """Why the pages should block publication. `kept` holds their good copies, for a data folder that is read-only."""
-    return [
-        problem for path in page_files(data) for problem in check_page(path, calendar, kept or revisions_folder(data))
-    ]
+    pages = [path for path in page_files(data) if path.stem in calendar.elections]
+    return [problem for path in pages for problem in check_page(path, calendar, kept or revisions_folder(data))]
 
 
 def accept_pages(data: Path, calendar: Calendar, kept: Path | None = None) -> None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from statistics import fmean
 from typing import Self, TypeVar
 
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.sources.polls.shares import MAX_TOTAL, parse_share
+from forecast_platform.sources.polls.shares import COUNT, MAX_TOTAL, parse_share
 from forecast_platform.sources.polls.vocabulary import VOCABULARY, lookup, meaning, squash
 
 Column = TypeVar("Column", bound=Hashable)
@@ -18,6 +19,9 @@ Column = TypeVar("Column", bound=Hashable)
 _NOT_PARTIES = frozenset(VOCABULARY["not_parties"].split())
 _PARTY_NAME = re.compile(r"[A-Z]{2,6}|.*\b(?i:party|parti|independents?|ind[eé]pendants?)\b.*")
 _FITTING_ROWS = 0.9
+_MAIN_PARTIES = 3
+_MINOR_SHARE = 10
+"""Where one of the calendar's first parties is absent, a larger unknown column is probably it, misspelt."""
 
 
 @dataclass(frozen=True)
@@ -62,17 +66,32 @@ class Parties:
         if missing := [name for name in self.named if name not in found.values()]:
             raise ValueError(f"has no column headed {', '.join(missing)}")
         if self.canadian:
+            codes = list(dict.fromkeys(self.labels.values()))
+            for column, texts in headings.items():
+                if column not in found and (party := self._mentioned(" ".join(texts))) and party not in found.values():
+                    found[column] = party
             if not set(found.values()) - {OTHER}:
-                raise ValueError(f"has no party column, such as {', '.join(dict.fromkeys(self.labels.values()))}")
-            found |= dict.fromkeys(_new_parties(headings, found, cells), OTHER)
+                raise ValueError(f"has no party column, such as {', '.join(codes)}")
+            absent = [code for code in codes[:_MAIN_PARTIES] if code not in found.values()]
+            for column in _new_parties(headings, found, cells):
+                if absent and max(_numbers(cells(column))) > _MINOR_SHARE:
+                    raise ValueError(f"has no {absent[0]} column: if {headings[column][-1]!r} is it, head it so")
+                found[column] = OTHER
         return found
+
+    def _mentioned(self, heading: str) -> str | None:
+        """The one party that a longer heading names, as in `Mark Carney's Liberal Party`."""
+        words = fold(heading).split()
+        runs = {"".join(words[start : start + length]) for start in range(len(words)) for length in (1, 2, 3)}
+        named = {self.labels[run] for run in runs if run in self.labels} - {OTHER}
+        return named.pop() if len(named) == 1 and _NOT_PARTIES.isdisjoint(words) else None
 
 
 def _numbers(cells: Sequence[str]) -> list[float]:
     numbers = [0.0] * len(cells)
     for row, cell in enumerate(cells):
         with suppress(ValueError):
-            numbers[row] = parse_share(cell) or 0.0
+            numbers[row] = inf if COUNT.fullmatch(cell) else parse_share(cell) or 0.0
     return numbers
 
 

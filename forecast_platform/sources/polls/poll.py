@@ -54,5 +54,7 @@ class Reading:
 
     polls: list[Poll] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
+    tables: int = 0
+    """How many of a page's tables were read."""
     unread_tables: list[str] = field(default_factory=list)
     """Why whole tables that look like national polls could not be read."""

@@ -38,7 +38,7 @@ def parse_sample(text: str) -> int | None:
 @lru_cache(maxsize=1024)
 def parse_mode(text: str) -> str | None:
     """The method in lower case, without a rolling fraction."""
-    mode = _FRACTION.sub("", text[:MAX_NAME_CHARACTERS]).strip().lower().replace("ivr", "IVR")
+    mode = _FRACTION.sub("", text[:MAX_NAME_CHARACTERS]).strip(" .").lower().replace("ivr", "IVR")
     return None if is_blank(mode) else mode
 
 

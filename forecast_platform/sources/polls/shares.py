@@ -1,5 +1,6 @@
 """Reading and checking one row's vote shares, in per cent."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -10,6 +11,8 @@ MAX_TOTAL = 104.0
 MIN_TOTAL = 85.0
 MIN_PARTIAL_TOTAL = 50.0
 FULL_ROW_PARTIES = 4
+COUNT = re.compile(r"[1-9],\d{3}")
+"""Far likelier a sample size than a share with a decimal comma."""
 _NOT_ASKED = {"*", "did not exist", "not asked", "tba", "tbc", "tbd"}
 
 

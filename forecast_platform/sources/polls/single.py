@@ -37,7 +37,7 @@ def read_source(path: Path, parties: Sequence[str] | None, calendar: Calendar) -
     if path.suffix.lower() in (".html", ".htm") or _PAGE_START.match(read_bytes(path)):
         markup = read_markup(path)
         reading, election = read_page(path, markup, path.name, wanted), _election_of(markup, calendar)
-        if not reading.polls and not reading.rejects:
+        if not reading.tables and not reading.rejects:
             columns = ", ".join(parties) if parties else "Canadian parties; name others with --parties"
             raise InputError(path, f"has no table of polls with columns for {columns}")
     else:
