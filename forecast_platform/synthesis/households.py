@@ -2,7 +2,7 @@
 
 A record stands for 1 / m(s) of a household of s people, where m(s) is the number of its members that the microdata
 covers. With children, m(s) = s. Without them, m(s) = min(s, 2) + a max(s - 2, 0), and the fraction a of further
-members who are 15 or over is the one that gives the profile's national number of households for each person.
+members who are 15 or over is the one that gives the profile's mean number of households for each person.
 """
 
 import numpy as np

@@ -17,11 +17,14 @@ from forecast_platform.synthesis.selection import Problem, make_pool, select, ta
 
 DONORS_PER_RECORD = 4
 """Older studies join the newest until there are this many donors for each record, which keeps copies rare."""
+OLDER_STUDY_WEIGHT = 1 / 3
+"""A respondent's chance of being chosen, against one of the next study."""
 FEWEST_SUPPORTERS = 10
 """With fewer donors than this, a party's target would be met with copies of a handful of people."""
 SIZE_PRIORITY = 3
 """A group's size gives way less than the shares within it."""
 MAX_CELLS = 2_000
+PATIENCE = 3_000
 
 
 def _donors(respondents: pd.DataFrame, targets: Targets, parties: Sequence[str]) -> pd.DataFrame:
@@ -35,6 +38,7 @@ def _donors(respondents: pd.DataFrame, targets: Targets, parties: Sequence[str])
     sizes = complete.groupby("survey").size().sort_index(ascending=False)
     studies = sizes.index[sizes.cumsum() - sizes < DONORS_PER_RECORD * targets.size]
     donors = complete[complete["survey"].isin(studies)].reset_index(drop=True)
+    donors["weight"] *= OLDER_STUDY_WEIGHT ** studies.get_indexer(donors["survey"])
     supporters = donors["vote"].map(donors["vote"].value_counts())
     return donors.assign(
         vote=donors["vote"].where(donors["vote"].isin(parties) & (supporters >= FEWEST_SUPPORTERS), OTHER)
@@ -42,11 +46,11 @@ def _donors(respondents: pd.DataFrame, targets: Targets, parties: Sequence[str])
 
 
 def _notes(targets: Targets, donors: pd.DataFrame, unmet: pd.DataFrame, parties: Sequence[str]) -> list[Note]:
-    studies = " and ".join(sorted(donors["survey"].unique()))
-    notes = [Note("synthetic poll", f"Drawn from the respondents of the {studies} election study.", "used")]
+    studies = ", ".join(sorted(donors["survey"].unique()))
+    notes = [Note("synthetic poll", f"Drawn from the respondents of the election study ({studies}).", "used")]
     for party in parties:
         if party != OTHER and party not in set(donors["vote"]):
-            text = f"The {studies} study has too few {party} voters: that target is skipped, and counts under {OTHER}."
+            text = f"Too few of those respondents chose {party}: its target is skipped, and counts under {OTHER}."
             notes.append(Note("synthetic poll", text, "missing"))
     if len(unmet):
         examples = "" if targets.private else ", such as {party} in {dimension} {category}".format(**unmet.iloc[0])
@@ -83,7 +87,7 @@ def synthesise_poll(
     counts = np.where(possible, cells["share"] * cells["target_size"], np.nan)
     pool = make_pool(tabulate([*groups.values(), *voters]), weights, np.arange(len(donors)), seed)
     scales = np.concatenate([sizes / SIZE_PRIORITY, cells["target_size"]])
-    (chosen,) = select([Problem(pool, targets.size, np.concatenate([sizes, counts]), scales)], seed)
+    (chosen,) = select([Problem(pool, targets.size, np.concatenate([sizes, counts]), scales, PATIENCE)], seed)
 
     cells["size"] = chosen.totals[group_of_cell]
     achieved = chosen.totals[len(groups) :] / np.maximum(cells["size"], 1)

@@ -26,7 +26,7 @@ CELL = ["dimension", "category", "party"]
 
 
 class Targets(NamedTuple):
-    """Shares by `CELL`, and the number of records to choose."""
+    """`share` and `poll_size` by `CELL`, and the number of records to choose."""
 
     shares: pd.DataFrame
     size: int
@@ -45,7 +45,8 @@ def _combine(cells: pd.DataFrame) -> pd.DataFrame:
     shift = (cells["party"].map(common) - cells.join(own, on=["crosstab_id", "party"])["own"]).fillna(0)
     # A share of zero usually means that the party does not run there, whatever its national level.
     shifted = (cells["share"] + shift.where(cells["share"] > 0, 0)).clip(0, 1)
-    return mean(cells, shifted, CELL).rename("share").reset_index()
+    polled = cells.groupby(CELL, sort=False)["poll_sample_size"].sum()
+    return pd.DataFrame({"share": mean(cells, shifted, CELL), "poll_size": polled}).reset_index()
 
 
 def _notes(polls: pd.DataFrame) -> list[Note]:
@@ -65,7 +66,7 @@ def poll_targets(crosstabs: pd.DataFrame, regional_shares: pd.DataFrame, as_of: 
     ]
     if known.empty:
         regional = regional_shares[regional_shares["region"].isin(POLLING_REGIONS)]
-        shares = regional.assign(dimension="region", category=regional["region"])[[*CELL, "share"]]
+        shares = regional.assign(dimension="region", category=regional["region"], poll_size=USUAL_SIZE)
         text = f"No crosstabs from the last {RECENT_DAYS} days: the synthetic poll matches the pooled regional shares."
         return Targets(shares, USUAL_SIZE, False, [Note("crosstabs", text, "missing")])
     days = (known["end_date"].max() - known["end_date"]).dt.days
@@ -80,4 +81,4 @@ def fold_parties(shares: pd.DataFrame, named: Sequence[str]) -> pd.DataFrame:
     has_other = (shares["party"] == OTHER).groupby([shares["dimension"], shares["category"]]).transform("any")
     kept = shares["party"].isin(named)
     folded = shares.assign(party=shares["party"].where(kept, OTHER))[kept | has_other]
-    return folded.groupby(CELL, sort=False, as_index=False)["share"].sum()
+    return folded.groupby(CELL, sort=False, as_index=False).agg({"share": "sum", "poll_size": "max"})

@@ -7,11 +7,13 @@ from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.people import LANGUAGES, VOTING_AGE
 from forecast_platform.domain.tables import TABLES, Frames, conform
 from forecast_platform.synthesis.controls import Controls, reconcile
-from forecast_platform.synthesis.donors import borrowing_notes, choose_donors
+from forecast_platform.synthesis.donors import Donors, borrowing_notes, choose_donors
 from forecast_platform.synthesis.households import amounts
 from forecast_platform.synthesis.notes import Note
 from forecast_platform.synthesis.quality import fit_table, quality_table
 from forecast_platform.synthesis.selection import Problem, Selection, make_pool, select, tabulate
+
+PATIENCE = 20
 
 
 def _metros(controls: Controls, points: pd.DataFrame) -> tuple[dict[int, int], list[Note]]:
@@ -24,6 +26,21 @@ def _metros(controls: Controls, points: pd.DataFrame) -> tuple[dict[int, int], l
     metros = assign_metros(pd.Series(controls.people, controls.ridings), controls.records, points.set_index("riding"))
     text = f"{len(metros)} ridings draw on a metropolitan area's records, assigned by distance from its centre."
     return metros, [Note("census microdata", text, "assumed")]
+
+
+def pose(controls: Controls, metros: dict[int, int], seed: int) -> tuple[list[Problem], list[Donors]]:
+    """Each riding's selection problem, and its donors."""
+    records, cells = controls.records, controls.cells
+    table = tabulate(amounts(records, cell.group, cell.households) for cell in cells)
+    sizes = np.array([cell.sizes for cell in cells]).T
+    targets = sizes * np.array([cell.shares for cell in cells]).T
+    problems, places = {}, {}
+    for donors in choose_donors(controls, table, metros):
+        pool = make_pool(table, records["weight"].to_numpy(), donors.records, seed)
+        for at in donors.ridings:
+            size, riding = int(controls.people[at]), int(controls.ridings[at])
+            problems[at], places[at] = Problem(pool, size, targets[at], sizes[at], PATIENCE, riding), donors
+    return [problems[at] for at in sorted(problems)], [places[at] for at in sorted(places)]
 
 
 def _people(controls: Controls, selections: list[Selection]) -> pd.DataFrame:
@@ -52,26 +69,15 @@ def synthesise_population(
     if not 0 < fraction <= 1:
         raise ForecastError(f"the population's fraction must be above 0 and at most 1, not {fraction}")
     controls = reconcile(census_controls, microdata, fraction)
-    records, cells = controls.records, controls.cells
     metros, notes = _metros(controls, boundaries[boundaries["map"] == census_controls["map"].iloc[0]])
-    if records["citizen"].isna().any():
+    if controls.records["citizen"].isna().any():
         notes.append(Note("census microdata", "Adults of unknown citizenship count as citizens.", "assumed"))
 
-    table = tabulate(amounts(records, cell.group, cell.households) for cell in cells)
-    sizes = np.array([cell.sizes for cell in cells]).T
-    targets = sizes * np.array([cell.shares for cell in cells]).T
-
-    problems, places = {}, {}
-    for donors in choose_donors(controls, table, metros):
-        pool = make_pool(table, records["weight"].to_numpy(), donors.records, seed)
-        for at in donors.ridings:
-            problems[at] = Problem(pool, int(controls.people[at]), targets[at], sizes[at], int(controls.ridings[at]))
-            places[at] = donors
-    order = sorted(problems)
-    selections = select([problems[at] for at in order], seed)
+    problems, donors = pose(controls, metros, seed)
+    selections = select(problems, seed)
 
     fit = fit_table(controls, selections)
-    quality = quality_table(controls, selections, [places[at] for at in order], fit)
+    quality = quality_table(controls, selections, donors, fit)
     inputs = pd.DataFrame(controls.notes + notes + borrowing_notes(quality))
     small = conform(population_fit=fit, population_quality=quality, inputs=inputs)
     return {"population": _people(controls, selections), **small}

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from forecast_platform.synthesis.controls import TOTALS, Controls
+from forecast_platform.sources.census.codebook import TOTALS
+from forecast_platform.synthesis.controls import Controls
 from forecast_platform.synthesis.donors import Donors, home_of
 from forecast_platform.synthesis.households import amounts
 from forecast_platform.synthesis.selection import Selection

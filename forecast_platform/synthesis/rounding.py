@@ -13,8 +13,6 @@ from forecast_platform.synthesis.balancing import add_up
 
 FIRST_CANDIDATES = 8
 MOST_CANDIDATES = 512
-PATIENCE = 40
-"""Exchanges in a row that may fail before the search ends."""
 
 
 @njit(cache=True, nogil=True)
@@ -35,17 +33,23 @@ def _best(
     importance: np.ndarray,
     chance: float,
 ) -> tuple[int, float]:
-    """Of some candidates from a random place on, the one that is cheapest to add or remove, and its cost."""
+    """Of some candidates from a random place on, the best to add or remove, and what that costs.
+
+    A removal is judged by its slope alone, since the addition that follows will refill most of its cells.
+    """
     place = best = int(chance * len(records))
-    lowest = np.inf
+    lowest = best_cost = np.inf
     for _ in range(min(candidates, len(records))):
-        cost = 0.0
+        slope = curvature = 0.0
         for entry in range(starts[records[place]], starts[records[place] + 1]):
-            cost += importance[cells[entry]] * amounts[entry] * (amounts[entry] + 2 * sign * gap[cells[entry]])
-        if cost < lowest:
-            best, lowest = place, cost
+            weighted = importance[cells[entry]] * amounts[entry]
+            slope += 2 * sign * weighted * gap[cells[entry]]
+            curvature += weighted * amounts[entry]
+        score = slope + curvature if sign > 0 else slope
+        if score < lowest:
+            best, lowest, best_cost = place, score, slope + curvature
         place = place + 1 if place + 1 < len(records) else 0
-    return best, lowest
+    return best, best_cost
 
 
 @njit(cache=True, nogil=True)
@@ -57,9 +61,13 @@ def round_copies(
     size: int,
     importance: np.ndarray,
     tolerances: np.ndarray,
+    patience: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Whole copies that add up to `size`, as `balanced` does. The records must be in random order."""
+    """Whole copies that add up to `size`, as `balanced` does. The records must be in random order.
+
+    The search ends when every total is within its tolerance, or after `patience` failed exchanges in a row.
+    """
     copies = np.zeros(len(balanced), np.int64)
     up, down = np.empty(len(balanced), np.int64), np.empty(len(balanced), np.int64)
     ups = downs = chosen = 0
@@ -80,13 +88,14 @@ def round_copies(
     gap = add_up(starts, cells, amounts, excess, len(importance))
 
     candidates, failures = FIRST_CANDIDATES, 0
-    while ups and downs and failures < PATIENCE:
+    while ups and downs and failures < patience:
         met = True
         for cell in range(len(gap)):
             met &= abs(gap[cell]) <= tolerances[cell] or importance[cell] == 0
         if met:
             break
-        leaving, gain = _best(starts, cells, amounts, up, candidates, -1, gap, importance, rng.random())
+        few = 1 + int(candidates * rng.random() ** 3)  # Varied, or a dead end would be tried again and again.
+        leaving, gain = _best(starts, cells, amounts, up, few, -1, gap, importance, rng.random())
         _shift(starts, cells, amounts, up[leaving], -1, gap)
         joining, cost = _best(starts, cells, amounts, down, candidates, 1, gap, importance, rng.random())
         if gain + cost < -1e-9 * abs(gain):

@@ -11,7 +11,7 @@ import scipy.sparse
 from forecast_platform.synthesis.balancing import add_up, balance
 from forecast_platform.synthesis.rounding import round_copies
 
-SOFTNESS = 1e-4
+SOFTNESS = 3e-5
 """The share by which a target gives way for each unit of its multiplier."""
 PRECISION = 3e-4
 """The error, as a share of a target's scale, at which rounding stops improving."""
@@ -34,6 +34,8 @@ class Problem(NamedTuple):
     size: int
     targets: np.ndarray
     scales: np.ndarray
+    patience: int
+    """Exchanges in a row that may fail before rounding gives up."""
     key: int = 0
     """Picks the random stream, so that the result does not depend on the other problems."""
 
@@ -74,7 +76,9 @@ def _select(problem: Problem, seed: int) -> Selection:
     importance = np.where(np.isnan(targets), 0, scales**-2)
     rng = np.random.default_rng([seed, problem.key])
     balanced *= size / balanced.sum()
-    copies = round_copies(*matrix, balanced, size, importance, np.maximum(PRECISION * scales, 0.5), rng)
+    copies = round_copies(
+        *matrix, balanced, size, importance, np.maximum(PRECISION * scales, 0.5), problem.patience, rng
+    )
     chosen = copies > 0
     return Selection(pool.records[chosen], copies[chosen], add_up(*matrix, copies.astype(float), len(targets)))
 

@@ -8,6 +8,9 @@ from forecast_platform.domain.calendar import Entry
 from forecast_platform.domain.groups import Band, Group
 from forecast_platform.domain.people import GENDERS
 
+TOTALS = "population"
+"""The dimension under which tables list a riding's totals."""
+
 
 class Attribute(Entry):
     """How one microdata variable is recoded. A code within `literal` stands for itself."""

@@ -9,7 +9,7 @@ from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.groups import Band
 from forecast_platform.domain.regions import PROVINCE_OF_NUMBER
 from forecast_platform.domain.tables import Frames, conform
-from forecast_platform.sources.census.codebook import CODEBOOK, Dimension
+from forecast_platform.sources.census.codebook import CODEBOOK, TOTALS, Dimension
 from forecast_platform.sources.census.stream import stream_columns
 
 COLUMNS = {
@@ -121,7 +121,7 @@ def read_profile(path: Path, profile: str, map: str) -> Frames:
         median_income=_median(counts["household_income"], dimensions["household_income"]),
     )
 
-    counts["population"], totals["population"] = figures.drop(columns="area_km2"), figures["population"]
+    counts[TOTALS], totals[TOTALS] = figures.drop(columns="area_km2"), figures["population"]
     controls = pd.concat(
         table.assign(universe=totals[name], dimension=name)
         .reset_index()
