@@ -1,17 +1,20 @@
 """A case: the question that one run answers, and the key of its Dagster partition."""
 
 import datetime as dt
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote, unquote
 
 from pydantic import Field, ValidationError, model_validator
 
-from forecast_platform.domain.calendar import Entry
+from forecast_platform.domain import clock
+from forecast_platform.domain.calendar import Calendar, Entry
 from forecast_platform.domain.errors import ForecastError, explain
 
 BASELINE = "baseline"
+REFERENCE = "reference"
 MAX_DRAWS = 1_000_000
 MAX_SEED = 2**31 - 1
+DAY = dt.timedelta(days=1)
 _POSITIONAL = ("election", "as_of", "scenario")
 
 
@@ -20,7 +23,7 @@ class Case(Entry):
 
     election: str
     as_of: dt.date
-    scenario: str = BASELINE
+    scenario: str = Field(default=BASELINE, pattern=r"^[^./\\][^/\\]*$", max_length=100)
     election_day: dt.date | None = None
     draws: int | None = Field(default=None, ge=1, le=MAX_DRAWS)
     seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
@@ -55,6 +58,46 @@ class Case(Entry):
         fields = dict(zip(_POSITIONAL, (unquote(word) for word in words if "=" not in word), strict=False))
         fields |= dict(word.split("=", 1) for word in words if "=" in word)
         try:
+            return cls.of(**fields)
+        except ForecastError as error:
+            raise ForecastError(f"case {key!r} is not 'ELECTION AS-OF SCENARIO': {error}") from error
+
+    @classmethod
+    def of(cls, **fields: Any) -> Self:
+        """A case from a user's values, or one line that says what is wrong with them."""
+        try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            raise ForecastError(f"case {key!r} is not 'ELECTION AS-OF SCENARIO': {explain(error)}") from error
+            raise ForecastError(explain(error)) from error
+
+
+def choose_case(
+    calendar: Calendar,
+    election: str | None = None,
+    as_of: dt.date | None = None,
+    election_day: dt.date | None = None,
+    **options: Any,
+) -> Case:
+    """Fill in a question: the next election as of today, or a past election on its eve."""
+    today = clock.today()
+    chosen = calendar.election(election) if election else calendar.current(as_of or today)
+    if as_of is None:
+        as_of = chosen.vote_date - DAY if chosen.vote_date and chosen.vote_date < today else today
+    case = Case.of(election=chosen.id, as_of=as_of, election_day=election_day, **options)
+    check_case(case, calendar)
+    return case
+
+
+def check_case(case: Case, calendar: Calendar) -> None:
+    """Refuse a question that has no honest answer."""
+    election, start = calendar.election(case.election), calendar.cycle_start(case.election)
+    if election.previous is None:
+        raise ForecastError(f"election {election.id} is the calendar's first, so it has no result to start from")
+    if case.as_of <= start:
+        raise ForecastError(f"election {election.id} can be forecast from {start + DAY}, not as of {case.as_of}")
+    if election.vote_date and case.as_of > election.vote_date:
+        raise ForecastError(f"election {election.id} is held on {election.vote_date}, before the as-of date")
+    if case.election_day and (case.election_day - start).days > 6 * 365:
+        raise ForecastError(f"election day {case.election_day} is past the five-year limit on a Parliament")
+    if (case.as_of - start).days > 6 * 365:
+        raise ForecastError(f"{case.as_of} is too long after election {election.previous}; add the elections since")

@@ -10,20 +10,24 @@ PARTIAL_PREFIX = ".partial-"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield an unused path beside `path`; what the caller writes there replaces `path` if all goes well."""
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Yield an unused path beside `path`; what the caller writes there replaces `path` if all goes well.
+
+    A durable file also survives a power cut, at the price of waiting for the disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex[:12]}-{path.name}")
     try:
         yield partial
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
+        if durable:
+            with partial.open("rb") as written:
+                os.fsync(written.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, durable: bool = True) -> None:
     """Replace a UTF-8 text file in one step."""
-    with replacing(path) as partial:
+    with replacing(path, durable) as partial:
         partial.write_text(text, encoding="utf-8")

@@ -30,6 +30,9 @@ class Home:
     def specification(self) -> Path:
         return self.root / "specification.toml"
 
+    def scenario(self, name: str) -> Path:
+        return self.scenarios / f"{name}.toml"
+
     def candidates(self, election: str) -> Path:
         return self.root / "candidates" / f"{election}.csv"
 

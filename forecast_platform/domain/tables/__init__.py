@@ -70,7 +70,8 @@ class Table:
                 if not column.nullable and (column.name not in frame or frame[column.name].isna().any()):
                     raise ValueError(f"{self.name}.{column.name} is missing or has nulls")
         dtypes = {column.name: _DTYPES[column.type][column.nullable] for column in self.columns}
-        return frame.reindex(columns=names).astype(dtypes).reset_index(drop=True)
+        conformed = frame.reindex(columns=names, copy=False).astype(dtypes, copy=False)  # A population can be 2 GB.
+        return conformed.set_axis(range(len(frame)), copy=False)
 
     def empty(self) -> "pd.DataFrame":
         """The table with no rows."""

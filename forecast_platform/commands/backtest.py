@@ -1,0 +1,92 @@
+"""`forecast backtest`."""
+
+import datetime as dt
+import re
+from pathlib import Path
+
+import click
+
+from forecast_platform.commands.options import data_option, draws_option, home_option, seed_option
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.files import write_text
+from forecast_platform.domain.homes import DEMO, data_source, open_home
+
+ELECTIONS = ("2019", "2021", "2025")
+DAYS_OUT = (30, 7, 1)
+MARKERS = re.compile(r"(?s)(?<=<!-- accuracy -->).*?(?=<!-- end -->)")
+
+
+def _days(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[int]:
+    days: set[int] = set()
+    for text in texts:
+        if not (found := re.fullmatch(r"([1-9]\d{0,2})(?:-([1-9]\d{0,2}))?", text)):
+            raise click.BadParameter(f"{text!r} is not a number of days from 1 to 999, or a range such as 1-30")
+        ends = sorted(int(end) for end in found.groups(found[1]))
+        days.update(range(ends[0], ends[1] + 1))
+    return sorted(days or DAYS_OUT, reverse=True)
+
+
+def _rewrite(page: Path, table: str) -> None:
+    text, count = MARKERS.subn(lambda _: f"\n{table.strip()}\n", page.read_text(encoding="utf-8"))
+    if not count:
+        raise InputError(page, "has no place for the table; mark one with <!-- accuracy --> and <!-- end -->")
+    write_text(page, text)
+
+
+@click.command()
+@data_option
+@home_option
+@click.option("--election", "elections", multiple=True, default=ELECTIONS, show_default=True, help="Repeatable.")
+@click.option("--days-out", multiple=True, callback=_days, help="Days before the vote, or a range. [default: 1, 7, 30]")
+@draws_option
+@seed_option
+@click.option("--parts/--no-parts", default=True, help="Also score Wikipedia's polls alone, and each part's removal.")
+@click.option("--queue", type=int, metavar="PORT", help="Hand the runs to the `forecast ui` or `stack` on this port.")
+@click.option("--readme", type=click.Path(exists=True, path_type=Path), help="Rewrite this file's accuracy table.")
+def backtest(
+    data: str | None,
+    home: Path | None,
+    elections: tuple[str, ...],
+    days_out: list[int],
+    draws: int | None,
+    seed: int | None,
+    parts: bool,
+    queue: int | None,
+    readme: Path | None,
+) -> None:
+    """Forecast past elections from what was known then, and score them beside swing baselines."""
+    from forecast_platform.commands.terminal import showing_progress
+    from forecast_platform.domain.case import choose_case
+    from forecast_platform.domain.settings import load_settings
+    from forecast_platform.evaluation.summary import accuracy_markdown
+    from forecast_platform.orchestration.launching import launcher, submit
+    from forecast_platform.ridings.parts import PARTS
+    from forecast_platform.warehouse.database import reading
+
+    opened = open_home(home, data)
+    _, calendar = load_settings(opened.settings)
+    cases = []
+    for election in map(calendar.election, elections):
+        if election.vote_date is None:
+            raise ForecastError(f"election {election.id} has not been held, so it cannot be scored")
+        for days in days_out:
+            weakened = [{"polls": "wikipedia"}] + [{"without": part} for part in PARTS if days == 1]
+            as_of = election.vote_date - dt.timedelta(days=days)
+            for variant in [*weakened, {}] if parts else [{}]:
+                cases.append(choose_case(calendar, election.id, as_of, draws=draws, seed=seed, **variant))
+    if queue:
+        submit("backtest", cases, queue)
+        click.echo(f"Queued {len(cases)} runs. Their scores go to backtest_scores as they finish.")
+        return
+    with launcher(opened) as jobs:
+        for number, case in enumerate(cases, 1):
+            click.echo(f"[{number}/{len(cases)}] {case.election} as of {case.as_of} {case.variant or ''}", err=True)
+            with showing_progress(f"{case.election}: "):
+                jobs.launch("backtest", case, publish=number == len(cases))
+    with reading(opened) as connection:
+        table = accuracy_markdown(connection.sql("FROM backtest_scores").df())
+    if data_source(opened).label == DEMO:
+        table = f"DEMO: a generated country. None of our scores here is real.\n\n{table}"
+    if readme:
+        _rewrite(readme, table)
+    click.echo(f"{table}\nAll scores are in the table backtest_scores of {opened.database}")

@@ -1,0 +1,104 @@
+"""`forecast run`."""
+
+import datetime as dt
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forecast_platform.commands.options import data_option, draws_option, home_option, seed_option
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.files import replacing
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import LIVE, data_source, open_home
+
+if TYPE_CHECKING:
+    from forecast_platform.orchestration.launching import Outcome
+
+DATE = click.DateTime(["%Y-%m-%d"])
+
+
+def _install_scenario(home: Home, file: Path) -> None:
+    """Copy a scenario into the home. A different one of the same name is set aside, not lost."""
+    from forecast_platform.warehouse.store import file_digest
+
+    installed = home.scenario(file.stem)
+    if installed.exists():
+        if installed.read_bytes() == file.read_bytes():
+            return
+        with replacing(home.scenarios / "replaced" / f"{file.stem}-{file_digest(installed)[:8]}.toml") as partial:
+            partial.write_bytes(installed.read_bytes())
+    with replacing(installed) as partial:
+        partial.write_bytes(file.read_bytes())
+
+
+def _show(home: Home, outcome: "Outcome") -> None:
+    from forecast_platform.commands.terminal import print_seats
+    from forecast_platform.warehouse.history import forecast_table
+
+    for warning in outcome.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    if withheld := outcome.noted("forecast_history", "withheld"):
+        click.echo(f"Nothing was published. {withheld} The setting freeze_on_election_day controls this.")
+        return
+    forecast_id = str(outcome.noted("forecast_history", "forecast_id"))
+    forecast = forecast_table(home, forecast_id, "forecast").iloc[0]
+    seats, baseline = (forecast_table(home, key, "seat_forecast") for key in (forecast_id, forecast.baseline_id))
+    print_seats(forecast, seats, None if forecast.baseline_id == forecast_id else baseline)
+    inputs = forecast_table(home, forecast_id, "inputs")
+    for row in inputs[inputs.status.isin(["later", "provisional"])].itertuples():
+        note = "published after the as-of date" if row.status == "later" else "provisional"
+        click.echo(f"Note: {row.description} ({note})")
+    click.echo(f"Database: {home.database}\nReport:   {home.report}")
+
+
+@click.command()
+@data_option
+@home_option
+@click.option("--election", help="An election of the calendar, such as 46 or 2021. [default: the next one]")
+@click.option("--as-of", type=DATE, metavar="DATE", help="Use only what was known then. [default: today, or the eve]")
+@click.option("--election-day", type=DATE, metavar="DATE", help="Look ahead to a vote on this day.")
+@draws_option
+@seed_option
+@click.option("--scenario", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A scenario file.")
+@click.option("--override", default="", metavar="REASON", help="Publish although a check fails, and log the reason.")
+def run(
+    data: str | None,
+    home: Path | None,
+    election: str | None,
+    as_of: dt.datetime | None,
+    election_day: dt.datetime | None,
+    draws: int | None,
+    seed: int | None,
+    scenario: Path | None,
+    override: str,
+) -> None:
+    """Bring a forecast up to date, print its seat table and publish it."""
+    from forecast_platform.domain.case import BASELINE, REFERENCE, choose_case
+    from forecast_platform.domain.settings import load_settings
+
+    opened = open_home(home, data)
+    _, calendar = load_settings(opened.settings)
+    days = [moment.date() if moment else None for moment in (as_of, election_day)]
+    case = choose_case(
+        calendar, election, *days, draws=draws, seed=seed, scenario=scenario.stem if scenario else BASELINE
+    )
+    if scenario:
+        from forecast_platform.simulation.scenarios import load_scenario
+
+        if scenario.stem in (BASELINE, REFERENCE):
+            raise InputError(scenario, f"a scenario is named after its file, and {scenario.stem} is taken; rename it")
+        load_scenario(scenario, calendar, calendar.election(case.election))
+        _install_scenario(opened, scenario)
+
+    from forecast_platform.commands.terminal import showing_progress
+    from forecast_platform.orchestration.launching import launcher
+
+    with launcher(opened) as jobs, showing_progress():
+        if data_source(opened).name == LIVE and not scenario and (opened.data / "wikipedia").exists():
+            try:
+                jobs.launch("scrape", None)
+            except ForecastError as error:
+                click.echo(f"Warning: going on with the pages saved earlier. {error}", err=True)
+        outcome = jobs.launch("scenario" if scenario else "refresh", case, override)
+    _show(opened, outcome)

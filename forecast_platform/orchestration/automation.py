@@ -1,0 +1,140 @@
+"""The schedule and sensors that keep a home current."""
+
+import time
+from collections.abc import Iterator
+
+import dagster as dg
+from pydantic import BaseModel
+
+from forecast_platform.domain.case import BASELINE, Case
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import LIVE
+from forecast_platform.domain.settings import Settings
+from forecast_platform.orchestration import jobs, watching
+from forecast_platform.orchestration.handover import is_abandoned
+from forecast_platform.orchestration.publishing import announce
+from forecast_platform.orchestration.run import Run
+from forecast_platform.orchestration.step import CASES, PARTITION_TAG
+
+REQUEST_TAG = "forecast/request"
+FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 15, 3600
+RUNNING = dg.DefaultSensorStatus.RUNNING
+
+
+class Request(BaseModel):
+    """The last run that was asked for on behalf of the baseline, or of one scenario."""
+
+    inputs: str
+    tag: str
+    at: float
+    failures: int = 0
+    succeeded: bool = False
+
+
+class Cursor(BaseModel):
+    """Run keys would not do: they miss a revert to earlier polls, and never retry a run that failed."""
+
+    glance: str = ""
+    inputs: str = ""
+    requests: dict[str, Request] = {}
+
+
+def _next_request(instance: dg.DagsterInstance, last: Request | None, inputs: str) -> Request | None:
+    """A request if one is due. None is while the last is in progress, so a burst of changes makes one more run."""
+    failures = 0
+    if last and not last.succeeded:
+        records = instance.get_run_records(dg.RunsFilter(tags={REQUEST_TAG: last.tag}), limit=1)
+        if records and not records[0].dagster_run.is_finished:
+            return None
+        last.succeeded = bool(records) and records[0].dagster_run.is_success
+        if not last.succeeded and last.inputs == inputs:
+            ended = (records[0].end_time if records else None) or last.at
+            if time.time() < ended + min(FIRST_RETRY_SECONDS * 4**last.failures, LONGEST_RETRY_SECONDS):
+                return None
+            failures = last.failures + 1
+    if last and last.succeeded and last.inputs == inputs:
+        return None
+    return Request(inputs=inputs, tag=str(time.time_ns()), at=time.time(), failures=failures)
+
+
+def _due(instance: dg.DagsterInstance, run: Run, cursor: Cursor) -> Iterator[dg.RunRequest]:
+    """The baseline if it is stale; once it is not, each scenario that is."""
+
+    def ask(name: str, inputs: str, job: str, case: Case | None) -> Iterator[dg.RunRequest]:
+        if request := _next_request(instance, cursor.requests.get(name), inputs):
+            cursor.requests[name] = request
+            yield dg.RunRequest(job_name=job, partition_key=case.key if case else None, tags={REQUEST_TAG: request.tag})
+
+    if (glance := watching.glance(run)) != cursor.glance:
+        cursor.glance, cursor.inputs = glance, watching.inputs_digest(run)
+    if run.case.as_of < run.today:  # The vote has been held, and the next election is not in the settings yet.
+        yield from ask(BASELINE, cursor.inputs, jobs.score_election.name, None)
+        return
+    yield from ask(BASELINE, cursor.inputs, jobs.refresh.name, run.case)
+    if cursor.requests[BASELINE].succeeded:
+        for name, content in watching.scenario_digests(run).items():
+            case = run.case.model_copy(update={"scenario": name})
+            yield from ask(name, cursor.inputs + content, jobs.scenario.name, case)
+
+
+def sensors(home: Home) -> list[dg.SensorDefinition]:
+    """The sensors of a home, all running from the start."""
+
+    @dg.sensor(
+        jobs=[jobs.refresh, jobs.scenario, jobs.score_election], minimum_interval_seconds=5, default_status=RUNNING
+    )
+    def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Refreshes when the date, the polls, the settings or another input changes, and retries what failed."""
+        cursor, run = Cursor.model_validate_json(context.cursor or "{}"), Run(home)
+        try:
+            requests = list(_due(context.instance, run, cursor))
+        except ForecastError as error:  # No case can be formed, as when the settings are malformed.
+            if cursor.glance != str(error):
+                announce(home, "failed", "The settings cannot be used; the Dagster UI says why.", run.today)
+            cursor.glance, cursor.requests = str(error), {}
+            return dg.SensorResult(skip_reason=str(error), cursor=cursor.model_dump_json())
+        keys = [request.partition_key for request in requests if request.partition_key]
+        return dg.SensorResult(
+            run_requests=requests,
+            skip_reason=None if requests else "Nothing has changed, or a run is in progress.",
+            dynamic_partitions_requests=[CASES.build_add_request(keys)] if keys else [],
+            cursor=cursor.model_dump_json(),
+        )
+
+    @dg.sensor(minimum_interval_seconds=10, default_status=RUNNING)
+    def abandoned_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Marks as failed any run whose process was killed, which frees its place in the queue and lets it be retried."""
+        active = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING])
+        for record in context.instance.get_run_records(active):
+            if is_abandoned(home, record.dagster_run.run_id, record.start_time or 0):
+                context.instance.report_run_failed(record.dagster_run, "The run's process has died.")
+        return dg.SkipReason("This sensor starts no runs.")
+
+    @dg.run_failure_sensor(monitored_jobs=[jobs.refresh], minimum_interval_seconds=10, default_status=RUNNING)
+    def refresh_failed(context: dg.RunFailureSensorContext) -> None:
+        """Has the database and the report say that the forecast is stale. A check that blocks has said so already."""
+        failed = context.get_step_failure_events()
+        blocked = any("AssetCheckFailed" in str(event.step_failure_data.error) for event in failed)
+        if REQUEST_TAG in context.dagster_run.tags and not blocked:
+            # The error itself may quote a private poll or a path, so it stays in Dagster.
+            where = f" in {failed[0].step_key}" if failed else ""
+            as_of = Case.parse(context.dagster_run.tags[PARTITION_TAG]).as_of
+            announce(home, "failed", f"The last refresh failed{where}; the Dagster UI says why.", as_of)
+
+    return [inputs_changed, abandoned_runs, refresh_failed]
+
+
+def schedules(home: Home) -> list[dg.ScheduleDefinition]:
+    """The scrape, hourly unless the settings say otherwise."""
+    try:
+        cron = Run(home).settings.scrape_schedule
+    except ForecastError:  # The UI must still load, to show the error.
+        cron = Settings().scrape_schedule
+
+    @dg.schedule(job=jobs.scrape, cron_schedule=cron, default_status=dg.DefaultScheduleStatus.RUNNING)
+    def scrape_wikipedia(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Scrapes a live home's pages. The `inputs_changed` sensor then decides whether any poll has changed."""
+        return dg.RunRequest() if Run(home).source.name == LIVE else dg.SkipReason("Only live data is scraped.")
+
+    return [scrape_wikipedia]

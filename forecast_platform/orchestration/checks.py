@@ -1,0 +1,139 @@
+"""Asset checks. A blocking check that fails stops publication, and the last good forecast stays up with the reason."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import NamedTuple
+
+import dagster as dg
+import pandas as pd
+
+from forecast_platform.domain.case import BASELINE
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.evaluation import plausibility
+from forecast_platform.orchestration import provisions
+from forecast_platform.orchestration.publishing import announce
+from forecast_platform.orchestration.stage import Stage
+from forecast_platform.orchestration.stages import forecasts, known, models, readers
+from forecast_platform.orchestration.step import Step
+from forecast_platform.sources.known.results import final_result
+from forecast_platform.sources.polls.pages import accept_pages
+from forecast_platform.warehouse.notices import read_notices, record_notice
+from forecast_platform.warehouse.store import Entry
+
+OVERRIDE_LASTS = dt.timedelta(days=7)
+ESTIMATOR_AGREEMENT = 0.01
+
+
+def pages_intact(step: Step, entry: Entry) -> list[str]:
+    """No Wikipedia page has lost many polls, or changed its layout, since its last good revision."""
+    problems = provisions.damaged_pages(step.run)
+    if problems and step.session.override:
+        accept_pages(step.run.data, step.run.whole_calendar, provisions.good_pages(step.run))
+    return problems
+
+
+def rows_accepted(step: Step, entry: Entry) -> list[str]:
+    """Every row of the user's own files could be used."""
+    (table,) = (name for name in ("poll_rejects", "crosstab_rejects") if entry.digest_of(name))
+    own = entry.read(table).loc[lambda rejects: rejects.source.str.startswith("home/")]
+    return [f"{reject.source}, row {reject.row}, was left out: {reject.reason}." for reject in own.itertuples()]
+
+
+def _wild_polls(step: Step) -> pd.DataFrame:
+    polls = step.entry(known.known_polls)
+    return plausibility.wild_polls(polls.read("polls"), polls.read("poll_shares"), step.run.election)
+
+
+def no_wild_poll(step: Step, entry: Entry) -> list[str]:
+    """None of the latest national polls is far from the rest. The pool gives such a poll little weight."""
+    far = f"is over {plausibility.WILD_POINTS} points from other recent polls"
+    return [f"{poll.firm}, {poll.end_date:%Y-%m-%d}, {far}." for poll in _wild_polls(step).itertuples()]
+
+
+def shares_plausible(step: Step, entry: Entry) -> list[str]:
+    """The latest polls do not break wildly from the ones before, nor the pooled vote from the last result."""
+    intention = entry.read("vote_intention")
+    pooled = intention[(intention.region == NATIONAL) & (intention.date == pd.Timestamp(step.run.as_of))]
+    last = final_result(step.entry(known.known_results).read("results"), str(step.run.election.previous))
+    last_shares = last.groupby("party").votes.sum() / last.votes.sum()
+    return plausibility.share_problems(_wild_polls(step), pooled.set_index("party")["mean"], last_shares)
+
+
+def pool_fitted(step: Step, entry: Entry) -> list[str]:
+    """Every diagnostic of the poll pool is within its limit."""
+    diagnostics = entry.read("pool_diagnostics")
+    return [f"The poll pool failed a diagnostic: {name}." for name in diagnostics.diagnostic[~diagnostics.passed]]
+
+
+def population_matches(step: Step, entry: Entry) -> list[str]:
+    """99% of control cells are within half a point of the riding's share."""
+    quality = entry.read("population_quality")
+    close = 1 - quality.cells_missed.sum() / quality.cells.sum()
+    return [] if close >= 0.99 else [f"Only {close:.1%} of the population's control cells are within 0.5 points."]
+
+
+def estimators_agree(step: Step, entry: Entry) -> list[str]:
+    """Newton's method and Biogeme find the same coefficients."""
+    gap = entry.read("estimator_gap").largest_gap.iloc[0]
+    return [] if gap <= ESTIMATOR_AGREEMENT else [f"Newton's and Biogeme's coefficients differ by up to {gap:.3g}."]
+
+
+def forecast_coherent(step: Step, entry: Entry) -> list[str]:
+    """Each riding has one winner in each draw, and the simulated vote agrees with the pooled vote."""
+    tables = map(entry.read, ("seat_forecast", "riding_forecast", "region_forecast"))
+    return plausibility.forecast_problems(*tables, draws=step.run.draws, swung=step.run.case.scenario != BASELINE)
+
+
+class Check(NamedTuple):
+    """A function that lists the problems with a stage's result."""
+
+    stage: Stage
+    problems: Callable[[Step, Entry], list[str]]
+    blocking: bool
+
+    @property
+    def spec(self) -> dg.AssetCheckSpec:
+        name, description = self.problems.__name__, self.problems.__doc__
+        return dg.AssetCheckSpec(name, asset=self.stage.name, description=description, blocking=self.blocking)
+
+    def evaluate(self, step: Step, entry: Entry) -> dg.AssetCheckResult:
+        problems = self.problems(step, entry)
+        blocks = self.blocking and _still_blocking(step, problems)
+        return dg.AssetCheckResult(
+            check_name=self.problems.__name__,
+            passed=not problems,
+            severity=dg.AssetCheckSeverity.ERROR if blocks else dg.AssetCheckSeverity.WARN,
+            description=" ".join(problems[:20]) or None,
+        )
+
+
+def _still_blocking(step: Step, problems: list[str]) -> bool:
+    """Log an override, or else tell readers why the forecast is stale. An override covers its problem for a week."""
+    if not problems:
+        return False
+    home, case = step.run.home, step.run.case
+    if step.session.override:
+        for problem in problems:
+            record_notice(home, "override", f"{problem} Published anyway: {step.session.override}", case.as_of)
+        return False
+    since = (step.started_at - OVERRIDE_LASTS).isoformat()
+    overridden = [
+        one["reason"] for one in read_notices(home) if one["kind"] == "override" and one["noticed_at"] > since
+    ]
+    standing = [problem for problem in problems if not any(reason.startswith(problem) for reason in overridden)]
+    if standing and case.scenario == BASELINE and not case.variant:
+        announce(home, "blocked", " ".join(standing), case.as_of)
+    return bool(standing)
+
+
+CHECKS = (
+    Check(readers.polls, pages_intact, blocking=True),
+    Check(readers.polls, rows_accepted, blocking=False),
+    Check(readers.crosstabs, rows_accepted, blocking=False),
+    Check(models.pooled_vote, no_wild_poll, blocking=False),
+    Check(models.pooled_vote, shares_plausible, blocking=True),
+    Check(models.pooled_vote, pool_fitted, blocking=True),
+    Check(models.population, population_matches, blocking=False),
+    Check(models.estimator_comparison, estimators_agree, blocking=False),
+    Check(forecasts.simulated_elections, forecast_coherent, blocking=True),
+)

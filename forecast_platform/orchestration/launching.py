@@ -1,0 +1,123 @@
+"""Running jobs in this process, as the command line does. They show in the Dagster UI like any other run."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock
+from sqlalchemy.exc import DatabaseError
+
+from forecast_platform.domain.case import Case
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.files import write_text
+from forecast_platform.domain.home import Home
+from forecast_platform.orchestration.factory import build_definitions
+from forecast_platform.orchestration.step import CASES, NO_CHARTS_TAG, PARTITION_TAG
+
+INSTANCE_SETTINGS = Path(__file__).with_name("dagster.yaml")
+ADD_CASE = """mutation ($key: String!) {
+  addDynamicPartition(partitionsDefName: "case", partitionKey: $key, repositorySelector: {
+    repositoryName: "__repository__", repositoryLocationName: "forecast_platform.definitions"
+  }) { __typename }
+}"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a successful run did."""
+
+    result: dg.ExecuteInProcessResult
+
+    def noted(self, asset: str, name: str) -> object:
+        """A value from an asset's metadata, or None."""
+        found = self.result.asset_materializations_for_node(asset)[0].metadata.get(name)
+        return found.value if found else None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [str(check.description) for check in self.result.get_asset_check_evaluations() if not check.passed]
+
+
+def _failure(result: dg.ExecuteInProcessResult) -> Exception:
+    for check in result.get_asset_check_evaluations():
+        if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
+            advice = 'The last good forecast stays up; to publish anyway, add --override "REASON".'
+            return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
+    for event in result.get_step_failure_events():
+        if stated := event.step_failure_data.user_failure_data:
+            return ForecastError(stated.description)
+        return RuntimeError(f"{event.step_key} failed:\n{event.step_failure_data.error}")
+    return RuntimeError("\n".join(str(event.event_specific_data) for event in result.all_events if event.is_failure))
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """A home's definitions and Dagster instance."""
+
+    home: Home
+    instance: dg.DagsterInstance
+
+    @cached_property
+    def definitions(self) -> dg.Definitions:
+        return build_definitions(self.home)
+
+    def add_case(self, case: Case) -> None:
+        with FileLock(self.home.dagster / "instance.lock"):
+            self.instance.add_dynamic_partitions(str(CASES.name), [case.key])
+
+    def launch(self, job: str, case: Case | None, override: str = "", publish: bool = True) -> Outcome:
+        """Run a job to its end. One that need not `publish` leaves the database, the report and charts for later."""
+        definition = self.definitions.resolve_job_def(job)
+        selection: Sequence[dg.AssetKey] | None = None
+        if not publish:
+            skipped = {dg.AssetKey("database"), dg.AssetKey("report")}
+            selection = sorted(definition.asset_layer.executable_asset_keys - skipped)
+        if case:
+            self.add_case(case)
+        result = definition.execute_in_process(
+            run_config={"resources": {"session": {"config": {"override": override}}}},
+            instance=self.instance,
+            partition_key=case.key if case else None,
+            asset_selection=selection,
+            tags={} if publish else {NO_CHARTS_TAG: "true"},
+            raise_on_error=False,
+        )
+        if not result.success:
+            raise _failure(result)
+        return Outcome(result)
+
+
+@contextmanager
+def launcher(home: Home) -> Iterator[Launcher]:
+    """Open the home's Dagster instance, creating it under a lock if need be."""
+    home.dagster.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(home.dagster / "instance.lock"):
+            if not (settings := home.dagster / INSTANCE_SETTINGS.name).exists():
+                write_text(settings, INSTANCE_SETTINGS.read_text(encoding="utf-8"))
+            instance = dg.DagsterInstance.from_config(str(home.dagster))
+        with instance:
+            yield Launcher(home, instance)
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        cause = getattr(error, "orig", error)
+        advice = "Free some space if the disk is full; otherwise delete this folder, which holds no forecast"
+        raise InputError(home.dagster, f"Dagster's run log cannot be used ({cause}). {advice}") from error
+
+
+def submit(job: str, cases: Sequence[Case], port: int) -> None:
+    """Queue a run for each case with the Dagster webserver on this machine. One whose worker dies is retried."""
+    import requests
+    from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
+
+    client = DagsterGraphQLClient("127.0.0.1", port_number=port)
+    try:
+        for case in cases:
+            request = {"query": ADD_CASE, "variables": {"key": case.key}}
+            requests.post(f"http://127.0.0.1:{port}/graphql", json=request, timeout=60).raise_for_status()
+            client.submit_job_execution(job, tags={PARTITION_TAG: case.key, "dagster/max_retries": "2"})
+    except (requests.RequestException, DagsterGraphQLClientError) as error:
+        raise ForecastError(f"no `forecast ui` or `forecast stack` took the runs on port {port}: {error}") from error

@@ -1,0 +1,131 @@
+"""What a run knows before it reads any data: its home, its case and the settings."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from forecast_platform.choice.specification import Specification, load_specification
+from forecast_platform.domain import clock
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.case import BASELINE, Case, check_case, choose_case
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import DataSource, data_source
+from forecast_platform.domain.settings import Settings, load_settings
+from forecast_platform.ridings.parts import PARTS
+from forecast_platform.simulation.scenarios import Scenario, load_scenario
+from forecast_platform.sources.known.releases import Input, describe, release_files, released
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stage asks for any attribute of this class, or any setting, by naming it as a parameter."""
+
+    home: Home
+    partition: Case | None = None
+    today: dt.date = field(default_factory=clock.today)
+
+    def value(self, name: str) -> Any:
+        """The attribute or setting that a stage's parameter names."""
+        return getattr(self if hasattr(Run, name) or name in vars(self) else self.settings, name)
+
+    @cached_property
+    def _configuration(self) -> tuple[Settings, Calendar]:
+        return load_settings(self.home.settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self._configuration[0]
+
+    @property
+    def whole_calendar(self) -> Calendar:
+        """For readers, which read every election. Models get `calendar`."""
+        return self._configuration[1]
+
+    @cached_property
+    def source(self) -> DataSource:
+        return data_source(self.home)
+
+    @property
+    def data(self) -> Path:
+        return self.source.folder
+
+    @cached_property
+    def case(self) -> Case:
+        """The partition's case; for a run of readers alone, today's."""
+        if self.partition is None:
+            return choose_case(self.whole_calendar)
+        check_case(self.partition, self.whole_calendar)
+        return self.partition
+
+    @property
+    def as_of(self) -> dt.date:
+        return self.case.as_of
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        """The calendar as known on the as-of date."""
+        return self.whole_calendar.known_on(self.case.election, self.as_of)
+
+    @property
+    def election(self) -> Election:
+        return self.calendar.election(self.case.election)
+
+    @cached_property
+    def opening_calendar(self) -> Calendar:
+        """The calendar as the cycle opened. What is fitted with it serves every as-of date, and outlasts the writ."""
+        opening = self.whole_calendar.known_on(self.case.election, self.whole_calendar.cycle_start(self.case.election))
+        undated = self.election.model_copy(update=dict.fromkeys(("writ_date", "vote_date", "wikipedia_title")))
+        return opening.model_copy(update={"elections": opening.elections | {undated.id: undated}})
+
+    @property
+    def opening_election(self) -> Election:
+        return self.opening_calendar.election(self.case.election)
+
+    @property
+    def election_day(self) -> dt.date | None:
+        """None asks what would happen if the vote were held on the as-of date."""
+        if self.case.election_day == self.as_of != self.election.vote_date:
+            return None
+        return self.case.election_day or self.election.vote_date
+
+    @property
+    def draws(self) -> int:
+        return self.case.draws or self.settings.draws
+
+    @property
+    def seed(self) -> int:
+        return self.settings.seed if self.case.seed is None else self.case.seed
+
+    @property
+    def synthesis_seed(self) -> int:
+        """The home's seed, so that cases with seeds of their own still share one population."""
+        return self.settings.seed
+
+    @property
+    def wikipedia_only(self) -> bool:
+        return self.case.polls == "wikipedia"
+
+    @property
+    def without(self) -> frozenset[str]:
+        if self.case.without not in (None, *PARTS):
+            raise ForecastError(f"no part is called {self.case.without!r}; the model's parts are {', '.join(PARTS)}")
+        return frozenset([self.case.without] if self.case.without else [])
+
+    @property
+    def microdata_release(self) -> tuple[Path, Input]:
+        """The microdata file to use. Unlike the as-of date this seldom changes, so the large file is read once."""
+        key, release = released(self.data, self.calendar.microdata, self.as_of).popitem()
+        return release_files(self.data, {key: release})[key], describe("census microdata", release, self.as_of)
+
+    @cached_property
+    def specification(self) -> Specification:
+        return load_specification(self.home.specification if self.home.specification.exists() else None)
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        if self.case.scenario == BASELINE:
+            return Scenario()
+        return load_scenario(self.home.scenario(self.case.scenario), self.calendar, self.election)
