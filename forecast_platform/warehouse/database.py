@@ -10,7 +10,15 @@ import duckdb
 
 from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import DEMO, data_source
 from forecast_platform.warehouse.schema import literal
+
+DEMO_NOTICE = "Demo: the ridings, people, polls and results are all generated. This is not a real forecast."
+_HELD_BACK = {
+    "blocked": "This forecast is stale. A check blocked the latest refresh",
+    "failed": "This forecast is stale. The latest refresh failed",
+    "frozen": "This forecast is frozen",
+}
 
 
 @contextmanager
@@ -34,3 +42,10 @@ def reading(home: Home, name: str = "forecast") -> Iterator[duckdb.DuckDBPyConne
 
 def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> None:
     connection.execute(f"ATTACH {literal(file)} AS {name} (TYPE duckdb, READ_ONLY); USE {name}")
+
+
+def cautions(home: Home, connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """What whoever reads the headline must be told first: that it is a demo, or that it is stale."""
+    rows = connection.execute("SELECT data, stale, stale_kind, stale_reason FROM status").fetchall()
+    demo = [DEMO_NOTICE] * ((rows[0][0] if rows else data_source(home).label) == DEMO)
+    return demo + [f"{_HELD_BACK[kind]}: {' '.join(reason.split())}" for _, stale, kind, reason in rows if stale]

@@ -102,5 +102,5 @@ def _tolerant(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     """Conform stored rows, in which a column that was declared later is null even if it may not be today."""
     dtypes = TABLES[name].empty().dtypes
     frame = frame.reindex(columns=dtypes.index)
-    whole = frame.notna().all()
-    return frame.astype({column: kind for column, kind in dtypes.items() if whole[column] or kind.kind in "MO"})
+    whole = frame.dropna(axis=1).columns
+    return frame.astype({column: kind for column, kind in dtypes.items() if column in whole or kind.kind in "MO"})

@@ -24,7 +24,7 @@ _WITHHELD = "'Withheld, since it concerns a private poll.'"
 def shareable(home: Home, file: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection whose default database has the public tables, less all that is private, and the views over them.
 
-    Given a file, that database is written there. Otherwise its tables are views, which cost nothing until they are read.
+    Given a file, that database is written there. Otherwise its tables are views, which cost nothing until read.
     """
     with reading(home, "whole") as connection:
         connection.execute((bundled("sql") / "secrets.sql").read_text(encoding="utf-8"))
@@ -64,8 +64,6 @@ def _public_rows(name: str, table: Table, stored: list[str]) -> str:
         conditions.append("poll_id NOT IN (FROM secret_polls)")
     else:
         conditions += [f"{column} NOT IN (FROM secret_{column}s)" for column in ("firm", "source") if column in stored]
-    if table.name == "synthetic_poll_fit":  # Its targets are the crosstabs' own figures.
-        conditions.append("NOT EXISTS (FROM whole.main.crosstabs WHERE private)")
     return f"SELECT {values} FROM whole.{name} WHERE {' AND '.join(conditions)}"
 
 

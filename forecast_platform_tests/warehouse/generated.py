@@ -2,14 +2,19 @@
 
 import datetime as dt
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from forecast_platform.domain.calendar import load_calendar
+from forecast_platform.domain.home import Home
 from forecast_platform.domain.regions import POLLING_REGIONS, PROVINCES
 from forecast_platform.domain.tables import TABLES
+from forecast_platform.warehouse.database import reading
 from forecast_platform.warehouse.history import record_forecast, record_scores
+from forecast_platform.warehouse.publish import publish
 from forecast_platform.warehouse.schema import FORECAST_TABLES
 
 PARTIES = ["LPC", "CPC", "NDP", "BQ", "GPC", "OTH"]
@@ -209,3 +214,22 @@ def record_a_week(home):
     record(home, "what-if", swing=0.1, scenario="surge", scenario_description="<i>A surge</i>", baseline_id="latest")
     score(home)
     return earlier, latest
+
+
+def query(home, sql):
+    with reading(home) as connection:
+        return connection.execute(sql).df()
+
+
+@cache
+def published_week(folder):
+    """A home with `record_a_week` published, which tests share and so must not change."""
+    home = Home(folder / "published-week")
+    earlier, latest = record_a_week(home)
+    publish(home)
+    return SimpleNamespace(home=home, earlier=earlier, latest=latest)
+
+
+@pytest.fixture(scope="session")
+def week(tmp_path_factory):
+    return published_week(tmp_path_factory.getbasetemp())

@@ -1,0 +1,48 @@
+"""The backtest record, as the report's tables."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from forecast_platform.report import wording
+
+OURS = "microsimulation"
+MODELS = {
+    "live": "As published before the vote",
+    OURS: "This model",
+    "uniform_swing": "Uniform swing",
+    "proportional_swing": "Proportional swing",
+    "no_change": "No change",
+}
+METRICS = {
+    "ridings_right": ("Ridings right", wording.count),
+    "seat_error": ("Seat error", wording.count),
+    "share_error": ("Share error, points", "{:.1f}".format),
+    "brier": ("Brier score", "{:.3f}".format),
+    "share_coverage": ("Shares in range", wording.percent),
+}
+
+
+class Score(NamedTuple):
+    """One model at one election. `cells` follow `METRICS`."""
+
+    election: str
+    model: str
+    ours: bool
+    cells: list[str]
+
+
+def track_record(backtest_scores: pd.DataFrame) -> dict[int, list[Score]]:
+    """The scores of the model and its baselines, by days before the vote, nearest first."""
+    values: dict[Any, float] = backtest_scores.set_index(["days_out", "election", "model", "metric"])["value"].to_dict()
+    cases = {key[:3] for key in values if key[2] in MODELS}
+    record: dict[int, list[Score]] = {}
+    # An election whose id is a number comes after those whose id is a year.
+    for case in sorted(cases, key=lambda case: (case[0], -len(case[1]), case[1], list(MODELS).index(case[2]))):
+        days_out, election, model = case
+        cells = [
+            word(values[*case, metric]) if (*case, metric) in values else wording.MISSING
+            for metric, (_, word) in METRICS.items()
+        ]
+        record.setdefault(days_out, []).append(Score(election, MODELS[model], model == OURS, cells))
+    return record

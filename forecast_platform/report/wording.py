@@ -1,0 +1,84 @@
+"""Numbers and dates as the report prints them. A missing value is a dash."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import pandas as pd
+
+MISSING = "–"
+_LIKELIHOODS = ((0.95, "very likely"), (0.7, "likely"), (0.0, "the likeliest outcome"))
+
+
+def _or_dash(word: Callable[..., str]) -> Callable[..., str]:
+    @wraps(word)
+    def worded(value: Any, *options: Any) -> str:
+        return MISSING if pd.isna(value) else word(value, *options)
+
+    return worded
+
+
+@_or_dash
+def percent(fraction: float) -> str:
+    """Whole per cent, and never 0% or 100%: no finite number of draws shows that an outcome is closed."""
+    return "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else f"{fraction:.0%}"
+
+
+@_or_dash
+def points(fraction: float) -> str:
+    """A share in points, without a sign."""
+    return f"{100 * fraction:.1f}"
+
+
+@_or_dash
+def signed(value: float, decimals: int = 0) -> str:
+    """A change, with a true minus sign, and no sign once it rounds to nothing."""
+    size = f"{abs(value):,.{decimals}f}"
+    return size if round(value, decimals) == 0 else ("+" if value > 0 else "−") + size
+
+
+@_or_dash
+def count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+@_or_dash
+def day(date: dt.date, short: bool = False) -> str:
+    return f"{date.day} {date:%b %Y}" if short else f"{date.day} {date:%B %Y}"
+
+
+@_or_dash
+def age(days: int) -> str:
+    return "less than a day old" if days == 0 else "1 day old" if days == 1 else f"{days:,.0f} days old"
+
+
+def label(name: str) -> str:
+    """A name from the database as a heading."""
+    words = name.replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+def election_name(election: str) -> str:
+    """An election's id is its year, or its number until it has one."""
+    if len(election) == 4:
+        return f"{election} federal election"
+    suffix = "th" if election[-2] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(election[-1], "th")
+    return f"{election}{suffix} federal election"
+
+
+def verdict(seats: Sequence[Any]) -> str:
+    """The headline, from the rows of `seat_forecast` with each party's name."""
+    first, second = sorted(seats, key=lambda party: -party.p_most_seats)[:2]
+    if first.p_most_seats < 0.6:
+        return f"Too close to call: {first.name} or {second.name}"
+    outcome, chance = (
+        ("majority", first.p_majority) if first.p_majority > first.p_minority else ("minority", first.p_minority)
+    )
+    if chance < 0.6:
+        outcome, chance = "win", first.p_most_seats
+    likelihood = next(words for floor, words in _LIKELIHOODS if chance >= floor)
+    return f"A {first.name} {outcome} is {likelihood}" + (", but a majority is in doubt" if outcome == "win" else "")
+
+
+FILTERS = {word.__name__: word for word in (percent, points, signed, count, day, age, label, election_name)}

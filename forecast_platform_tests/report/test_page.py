@@ -1,0 +1,148 @@
+"""The report, as a file and in a real browser."""
+
+import re
+import shutil
+
+import pytest
+
+from forecast_platform.domain.home import Home
+from forecast_platform.report.page import write_report
+from forecast_platform.warehouse.history import record_forecast
+from forecast_platform.warehouse.notices import record_notice
+from forecast_platform.warehouse.publish import publish
+from forecast_platform_tests.warehouse.generated import PRIVATE_FIRM, SCRIPT_FIRM, forecast_frames, stored
+from forecast_platform_tests.warehouse.generated import week as week
+
+DRAWN = "body[data-drawn=true]"
+
+
+@pytest.fixture(scope="module")
+def report(week):
+    write_report(week.home)
+    return week.home.report
+
+
+@pytest.fixture(scope="module")
+def visit():
+    """Open a report. Any error, warning or request for another file fails the tests."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    faults = []
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+        def visited(file, width=1280):
+            page = browser.new_page(viewport={"width": width, "height": 800}, timezone_id="America/Vancouver")
+            page.set_default_timeout(90_000)
+            page.on("console", lambda message: faults.append(message.text))
+            page.on("pageerror", faults.append)
+            page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+            page.goto(file.as_uri())
+            page.wait_for_selector(DRAWN)
+            return page
+
+        yield visited
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def page(visit, report):
+    return visit(report)
+
+
+def test_the_file_is_small_and_private(report):
+    text = report.read_text(encoding="utf-8")
+    assert len(text.encode()) < 5_000_000
+    assert not [word for word in (PRIVATE_FIRM, "someone", SCRIPT_FIRM) if word in text]
+
+
+def test_it_is_rewritten_only_when_changed_or_damaged(week, report):
+    written, whole = report.stat().st_mtime_ns, report.read_bytes()
+    write_report(week.home)
+    assert report.stat().st_mtime_ns == written
+    report.write_bytes(whole.replace(b"Liberal", b"Lxberal"))
+    write_report(week.home)
+    assert report.read_bytes() == whole
+
+
+def test_every_chart_is_drawn_and_lines_are_named(page):
+    for chart in page.locator(".chart:visible").all():
+        assert chart.locator("svg .role-mark > *").count(), chart.get_attribute("data-chart")
+    assert "LPC 39.0" in page.locator("[data-chart=trend_CA]").text_content()
+    assert page.locator("#map .mark-rect path").count() == 53
+
+
+def test_the_figures_are_the_forecasts(page, week):
+    chance = week.latest["seat_forecast"].p_majority[0]
+    assert page.locator(".odds > div").first.inner_text().split() == ["Liberal", "majority", f"{chance:.0%}"]
+    assert page.locator("#averages tbody tr").first.inner_text().split()[:4] == ["LPC", "39.4", "39.0", "38.6"]
+    assert "Demo" in page.title()
+    details = page.evaluate("[...document.querySelectorAll('template')].map(one => one.content.textContent).join()")
+    assert not re.findall(r"(?<![\d.])(?:0|100)%|\bnan\b|\bNaN\b", page.inner_text("body") + details)
+
+
+def test_markup_in_a_name_stays_text(page):
+    assert SCRIPT_FIRM in page.inner_text("#poll-table")
+    assert "<i>A surge</i>" in page.inner_text("#scenario-table")
+    page.locator("[data-chart=house_effects_LPC] .mark-symbol path").first.hover()
+    assert SCRIPT_FIRM in page.inner_text("#vg-tooltip-element")
+    assert page.evaluate("window.hacked") is None
+
+
+def test_ridings_are_searched_sorted_and_opened(page):
+    names = page.locator("#riding-table tbody tr:visible th")
+    for typed, name in (("ile des SŒURS", "Côte-des-Neiges—Île-des-Sœurs"), ("saint john’s-est", "St. John's East")):
+        page.fill("#search", typed)
+        assert names.all_inner_texts() == [name]
+    page.fill("#search", "")
+    page.select_option("#province", "ON")
+    assert names.count() == 18
+    page.click("#riding-table th:has-text('Lead')")
+    leads = [float(lead) for lead in page.locator("#riding-table tbody tr:visible > :nth-child(6)").all_inner_texts()]
+    assert leads == sorted(leads)
+    page.click("#riding-table a:has-text('Bold')")
+    assert page.inner_text("#detail h2") == "<b>Bold</b> & Co"
+    assert "$84,000" in page.inner_text("#detail")
+    page.keyboard.press("Escape")
+
+
+def test_both_maps_open_a_riding(page):
+    page.locator("#map .mark-rect path").first.click(force=True)
+    assert page.inner_text("#detail h2") == "Riding 60001"
+    page.keyboard.press("Escape")
+    page.click("[data-map=boundary_map]")
+    page.select_option("#map select", "Prince Edward Island")
+    page.wait_for_function("() => document.querySelectorAll('#map .mark-shape path').length === 1")
+    page.locator("#map .mark-shape path").click()
+    assert page.inner_text("#detail h2") == "Riding 11001"
+    page.keyboard.press("Escape")
+
+
+def test_a_phone_needs_no_sideways_scrolling(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.click("#vote summary")
+    page.wait_for_selector("[data-chart=groups] svg")
+    page.wait_for_selector(DRAWN)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("[...document.querySelectorAll('.chart svg')].every(svg => svg.clientWidth <= 330)")
+
+
+def test_a_first_stale_forecast_with_no_polls_or_boundaries(report, visit, tmp_path):
+    home, frames = Home(tmp_path), forecast_frames(data="folder", election_day="2027-03-01", newest_poll=None)
+    for script in report.parent.glob(".vega-*"):
+        shutil.copy(script, tmp_path)
+    for name in ("polls", "poll_shares", "house_effects", "boundaries", "riding_profiles", "group_forecast", "members"):
+        frames[name] = frames[name].iloc[:0]
+    frames["freshness"] = frames["freshness"].assign(newest_date=None, age_days=None, stale=True)
+    record_forecast(home, stored(home, frames), 1)
+    record_notice(home, "override", "The page was split in two.")
+    record_notice(home, "blocked", "The page lost <90> polls.")
+    publish(home)
+    write_report(home)
+    page = visit(home.report, 360)
+    assert page.locator(".caution").all_inner_texts() == [
+        "This forecast is stale. A check blocked the latest refresh: The page lost <90> polls."
+    ]
+    text = page.text_content("main")
+    assert all(words in text for words in ("For election day, 1 March 2027", "no national poll", "split in two"))
+    assert page.locator("#map .mark-rect path").count() == 53
