@@ -14,6 +14,7 @@ from forecast_platform.simulation.preferences import (
     match_shares,
     person_logit,
     probabilities,
+    repeatable,
     riding_shares,
 )
 from forecast_platform.simulation.turnout import calibrate_turnout, modelled_turnout
@@ -29,6 +30,7 @@ def _within_regions(electorate: Electorate, shares: np.ndarray, anchored: np.nda
     return held
 
 
+@repeatable
 def anchor_model(
     person_types: pd.DataFrame,
     electorate_cells: pd.DataFrame,

@@ -6,10 +6,11 @@ from forecast_platform.choice.specification import Specification
 from forecast_platform.domain.calendar import Election
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.simulation.electorate import Electorate
-from forecast_platform.simulation.preferences import appeal_of, fit_multipliers, person_logit
+from forecast_platform.simulation.preferences import appeal_of, fit_multipliers, person_logit, repeatable
 from forecast_platform.simulation.proxies import choose_proxies
 
 
+@repeatable
 def calibrate_model(
     person_types: pd.DataFrame,
     turnout_cells: pd.DataFrame,

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, StrictBool, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, ValidationInfo, field_validator, model_validator
 
 from forecast_platform.choice.specification import CATEGORIES
 from forecast_platform.domain.calendar import Entry
@@ -21,7 +21,7 @@ def listed(value: Any) -> Any:
     return [value]
 
 
-Categories = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Categories = Annotated[tuple[str, ...], BeforeValidator(listed), Field(min_length=1)]
 
 
 class Group(Entry):

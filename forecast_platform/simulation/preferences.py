@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from forecast_platform.choice.design import design
 from forecast_platform.choice.logit import Logit, load_logit
@@ -19,6 +20,9 @@ from forecast_platform.simulation.kernel import MAX_UTILITY
 
 TOLERANCE = 1e-9
 MAX_STEPS = 2000
+
+repeatable = threadpool_limits.wrap(limits=1, user_api="blas")
+"""Decorates a stage. Threads within a matrix product would make its rounding depend on the number of cores."""
 
 
 def person_logit(

@@ -17,7 +17,7 @@ from forecast_platform.simulation.electorate import Electorate
 from forecast_platform.simulation.kernel import LANES
 
 CANDIDATES = 96
-PROBE_SHIFTS = (-1.5, 1.5)
+PROBE_SHIFTS = (-3, -1, 1, 3)
 CENTRE_WEIGHT = 100.0
 """Counts the unshifted shares above the others, so that a draw at the expected shares gets the calibrated constants."""
 TOLERANCE = 1e-4

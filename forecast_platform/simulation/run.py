@@ -10,7 +10,6 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from forecast_platform.choice.specification import Specification
@@ -27,7 +26,7 @@ from forecast_platform.simulation.elections import Simulator
 from forecast_platform.simulation.electorate import Electorate
 from forecast_platform.simulation.kernel import LANES
 from forecast_platform.simulation.outcomes import House, Outcome
-from forecast_platform.simulation.preferences import appeal_of, person_logit, probabilities
+from forecast_platform.simulation.preferences import appeal_of, person_logit, probabilities, repeatable
 from forecast_platform.simulation.proxies import Proxies
 from forecast_platform.simulation.scenarios import Scenario
 from forecast_platform.simulation.shocks import Shocks
@@ -50,6 +49,7 @@ def _outcomes(simulator: Simulator, house: House, draws: int, threads: int) -> I
             yield waiting.popleft().result()
 
 
+@repeatable
 def simulate(
     person_types: pd.DataFrame,
     turnout_cells: pd.DataFrame,
@@ -82,34 +82,32 @@ def simulate(
     if not 1 <= draws <= MAX_DRAWS:
         raise ForecastError(f"draws must be between 1 and {MAX_DRAWS:,}, not {draws:,}")
     parties = election.parties
+    electorate = Electorate.of(person_types, turnout_cells, ridings)
+    models = model_coefficients, model_covariance, specification
+    vote, turnout = person_logit(*models, "vote", parties), person_logit(*models, "turnout")
+    # Estimation error alone: the updated model's covariance adds drift, for which the group shocks already stand.
+    vote = replace(vote, covariance=person_logit(*models, "vote_survey", parties).select(vote.terms).covariance)
+    if "demographics" in without:
+        vote, turnout = (replace(logit, covariance=0 * logit.covariance) for logit in (vote, turnout))
+    appeal = appeal_of(electorate.types, vote, specification)
+    multipliers = electorate.grid(riding_constants, "multiplier", parties)
+    choices = probabilities(appeal[electorate.person_type], multipliers[electorate.riding])
+
+    running = electorate.grid(riding_anchors, "running", parties) > 0
+    parameters = Parameters.from_frame(riding_parameters, parties)
+    effects = Effects(scenario, electorate, choices, running, parties, parameters)
+    house = House(electorate, parties, effects.running, electorate.grid(riding_anchors, "lead_fraction", parties))
+    outlook = riding_outlook, riding_responses, riding_loadings
+    sampler = ShareSampler(ridings, riding_anchors, *outlook, riding_parameters, pool_draws, parties, without)
+    numbers, expected = electorate.ridings["riding"], electorate.grid(riding_outlook, "share", parties)
+    proxies = Proxies.of(proxy_cells, numbers, appeal, multipliers, expected)
+    spreads = sampler.demographic_sd, national_turnout["logit_sd"].item()
+    shocks = Shocks(electorate, vote, turnout, specification, *spreads)
+    simulator = Simulator(electorate, sampler, proxies, shocks, effects, seed)
+
+    tally = Tally(electorate, house)
+    kept: list[pa.Table] = []
     with ExitStack() as stack:
-        # Blocks are the unit of parallel work, and threads within a matrix product could change its rounding.
-        stack.enter_context(threadpool_limits(1, "blas"))
-        electorate = Electorate.of(person_types, turnout_cells, ridings)
-        models = model_coefficients, model_covariance, specification
-        vote, turnout = person_logit(*models, "vote", parties), person_logit(*models, "turnout")
-        # Estimation error alone: the updated model's covariance adds drift, for which the group shocks already stand.
-        vote = replace(vote, covariance=person_logit(*models, "vote_survey", parties).select(vote.terms).covariance)
-        if "demographics" in without:
-            vote, turnout = (replace(logit, covariance=0 * logit.covariance) for logit in (vote, turnout))
-        appeal = appeal_of(electorate.types, vote, specification)
-        multipliers = electorate.grid(riding_constants, "multiplier", parties)
-        choices = probabilities(appeal[electorate.person_type], multipliers[electorate.riding])
-
-        running = electorate.grid(riding_anchors, "running", parties) > 0
-        parameters = Parameters.from_frame(riding_parameters, parties)
-        effects = Effects(scenario, electorate, choices, running, parties, parameters)
-        house = House(electorate, parties, effects.running, electorate.grid(riding_anchors, "lead_fraction", parties))
-        outlook = riding_outlook, riding_responses, riding_loadings
-        sampler = ShareSampler(ridings, riding_anchors, *outlook, riding_parameters, pool_draws, parties, without)
-        numbers, expected = electorate.ridings["riding"], electorate.grid(riding_outlook, "share", parties)
-        proxies = Proxies.of(proxy_cells, numbers, appeal, multipliers, expected)
-        spreads = sampler.demographic_sd, national_turnout["logit_sd"].item()
-        shocks = Shocks(electorate, vote, turnout, specification, *spreads)
-        simulator = Simulator(electorate, sampler, proxies, shocks, effects, seed)
-
-        tally = Tally(electorate, house)
-        kept: list[pa.Table] = []
         seat_draws = stack.enter_context(streaming(seat_draws_file)) if seat_draws_file else kept
         riding_draws = stack.enter_context(streaming(riding_draws_file)) if riding_draws_file else None
         progress = stack.enter_context(tqdm(desc="Simulating", total=draws, delay=1, leave=False, disable=None))
@@ -120,5 +118,5 @@ def simulate(
                 riding_draws.append(riding_rows(outcome, parties, numbers.to_numpy()))
             progress.update(len(outcome.turnout))
 
-        frames = tally.tables(pool_draws) | conform(group_forecast=group_table(electorate, choices, effects, parties))
+    frames = tally.tables(pool_draws) | conform(group_forecast=group_table(electorate, choices, effects, parties))
     return frames | (conform(seat_draws=pa.concat_tables(kept).to_pandas()) if kept else {})
