@@ -67,7 +67,7 @@ class CycleRecord:
         days = np.where(asked, self.national.polls["day"].to_numpy(float)[:, None], np.inf)
         return np.where(self._had_votes, -np.inf, days.min(axis=0, initial=self.cycle.end))
 
-    @property
+    @cached_property
     def _had_votes(self) -> Array:
         return self.last.shares(NATIONAL)[1:] > 0 if self.last else np.zeros(len(self.parties) - 1, dtype=bool)
 
@@ -95,7 +95,7 @@ class CycleRecord:
             shares = self.outcome.shares(POLLING_REGIONS[area])
             national = self.last.weights @ np.array([self.outcome.shares(region) for region in POLLING_REGIONS])
             drift = to_angles(shares) - to_angles(expected_shares(national, self.last)[area])
-            end = Anchor(drift, RESULT_PRECISION * ((shares > 0) & (self.last.runs.sum(axis=0) > 1))[1:])
+            end = Anchor(drift, RESULT_PRECISION * ((shares > 0) & ~self.last.confined)[1:])
         return build_series(self.cycle, readings, start, end, spacing)
 
 

@@ -8,6 +8,7 @@ nation.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,11 @@ class Result:
         return votes / votes.sum()
 
     @property
+    def confined(self) -> NDArray[np.bool_]:
+        """Whether each party runs in one region only, where its national share leaves it no drift of its own."""
+        return self.runs.sum(axis=0) == 1
+
+    @cached_property
     def weights(self) -> Array:
         votes = self.votes.loc[list(POLLING_REGIONS)].to_numpy(float).sum(axis=1)
         return votes / votes.sum()

@@ -68,7 +68,7 @@ def national_readings(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
     """Readings of the nation from one cycle's polls."""
     national = polls[polls["area"] == NATIONAL]
     if last is None:
-        return _readings(national.assign(n=_sample_sizes(national, 1)), parties, np.zeros(len(parties)))
+        return _readings(national.assign(n=sample_sizes(national, 1)), parties, np.zeros(len(parties)))
     implied = _implied_national(polls, parties, last)
     listed = national.groupby("firm")["day"].agg(list)
     alone = [
@@ -76,7 +76,7 @@ def national_readings(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
         for firm, day in zip(implied["firm"], implied["day"], strict=True)
     ]
     parts = [
-        national.assign(n=_sample_sizes(national, 1)),
+        national.assign(n=sample_sizes(national, 1)),
         implied.loc[alone],
         *_regional_parties(polls, parties, last),
     ]
@@ -94,7 +94,7 @@ def regional_readings(
     rows = polls[polls["area"] != NATIONAL]
     area = pd.Index(POLLING_REGIONS).get_indexer(rows["area"])
     weight = last.weights[area]
-    sizes = _sample_sizes(rows, np.where(rows["breakdown"], weight, 1))
+    sizes = sample_sizes(rows, np.where(rows["breakdown"], weight, 1))
     readings = _readings(
         rows.assign(n=sizes), parties, last.pattern[area] * (last.shares(NATIONAL) > 0), last.runs[area]
     )
@@ -105,7 +105,7 @@ def regional_readings(
     national = np.where(np.isnan(own), pooled(readings.polls), own)
     expected = expected_shares(national / national.sum(axis=1, keepdims=True), last)[np.arange(len(rows)), area]
     drift = readings.angles - to_angles(expected)
-    precision = readings.precision / np.where(whole, 1 - weight, 1)[:, None]
+    precision = readings.precision * ~last.confined[1:] / np.where(whole, 1 - weight, 1)[:, None]
     for province in sorted(set(rows["region"]) & set(last.votes.index) - set(POLLING_REGIONS)):
         within = (rows["region"] == province).to_numpy()
         drift[within] -= to_angles(last.shares(province)) - to_angles(last.shares(AREAS[province]))
@@ -114,34 +114,35 @@ def regional_readings(
     return [everywhere[area == index] for index in range(len(POLLING_REGIONS))]
 
 
-def _sample_sizes(polls: pd.DataFrame, fraction: Array | float) -> pd.Series:
+def sample_sizes(polls: pd.DataFrame, fraction: Array | float) -> pd.Series:
     """Respondents, given the `fraction` of its poll that each row is. Where not stated, the firm's usual number."""
-    whole = polls["poll_sample_size"].fillna(polls["sample_size"] / fraction)
-    usual = whole.fillna(whole.groupby(polls["firm"]).transform("median")).fillna(USUAL_SAMPLE)
-    return polls["sample_size"].fillna(usual * fraction).clip(lower=10)
+    own, whole = (polls[name].to_numpy(float, na_value=np.nan) for name in ("sample_size", "poll_sample_size"))
+    whole = np.where(np.isnan(whole), own / fraction, whole)
+    usual = pd.Series(whole).groupby(polls["firm"].to_numpy()).transform("median").to_numpy()
+    assumed = fraction * np.where(np.isnan(whole), np.nan_to_num(usual, nan=USUAL_SAMPLE), whole)
+    return pd.Series(np.maximum(np.where(np.isnan(own), assumed, own), 10), index=polls.index)
 
 
 def _implied_national(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> pd.DataFrame:
     """A national row for each breakdown that covers every region."""
+    regions = len(POLLING_REGIONS)
     rows = polls[polls["breakdown"] & polls["region"].isin(POLLING_REGIONS)].drop_duplicates(["firm", "day", "region"])
-    rows = rows[rows.groupby(["firm", "day"])["region"].transform("size") == len(POLLING_REGIONS)]
-    area = pd.Index(POLLING_REGIONS).get_indexer(rows["region"])
-    poll = [rows["firm"], rows["day"]]
-    shares = rows[list(parties)]
-    asked = shares.notna().groupby(poll).transform("any")
-    weighted = shares.where(shares.notna(), last.pattern[area]).where(asked).mul(last.weights[area], axis=0)
-    weighted["n"] = _sample_sizes(rows, last.weights[area])
-    totals = weighted.groupby(poll).transform("sum").where(weighted.notna())
-    return rows.assign(region=NATIONAL, **totals).drop_duplicates(["firm", "day"])
+    rows = rows[rows.groupby(["firm", "day"])["region"].transform("size") == regions]
+    rows = rows.iloc[np.lexsort((pd.Index(POLLING_REGIONS).get_indexer(rows["region"]), rows["firm"], rows["day"]))]
+    shares = rows[list(parties)].to_numpy(float).reshape(-1, regions, len(parties))
+    national = last.weights @ np.where(np.isnan(shares), last.pattern, shares)
+    national[np.isnan(shares).all(axis=1)] = np.nan
+    sizes = sample_sizes(rows, np.tile(last.weights, len(shares))).to_numpy().reshape(-1, regions).sum(axis=1)
+    return rows.iloc[::regions].assign(region=NATIONAL, n=sizes, **dict(zip(parties, national.T, strict=True)))
 
 
 def _regional_parties(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> list[pd.DataFrame]:
     """A poll of the only region that a party runs in also measures that party's national share."""
     found = []
-    for area, column in zip(*np.nonzero(last.runs & (last.runs.sum(axis=0) == 1)), strict=True):
+    for area, column in zip(*np.nonzero(last.runs & last.confined), strict=True):
         rows = polls[(polls["region"] == POLLING_REGIONS[area]) & ~polls["breakdown"]].dropna(subset=parties[column])
         shares = dict.fromkeys(parties, np.nan) | {parties[column]: rows[parties[column]] * last.weights[area]}
-        found.append(rows.assign(n=_sample_sizes(rows, 1) / last.weights[area], **shares))
+        found.append(rows.assign(n=sample_sizes(rows, 1) / last.weights[area], **shares))
     return found
 
 
@@ -160,7 +161,7 @@ def _readings(polls: pd.DataFrame, parties: tuple[str, ...], usual: Array, runs:
     respondents = polls["n"].to_numpy(float)
     angles, rounding = sample_angles(shares, respondents), rounding_variance(shares, unit)
     fresh, lag = overlap(
-        polls, np.where(asked[:, 1:], angles, np.nan), sampling_variance(shares, respondents) + rounding
+        polls, np.where(asked[:, 1:], angles, np.nan), sampling_variance(shares, respondents), rounding
     )
     variance = sampling_variance(shares, 1 / (1 / respondents + 1 / SAMPLE_CEILING)) + rounding
     return Readings(polls.assign(day=polls["day"] - lag, fresh=fresh), angles, asked[:, 1:] * fresh[:, None] / variance)

@@ -13,13 +13,13 @@ CLOSE_DAYS = 8
 """Releases further apart than this are taken to share nobody, unless they are marked."""
 FIELD_DAYS = 3
 """A firm that publishes more often than this is taken to roll its sample over as many days."""
-TRACKER_BELOW = 0.55
-"""Weighting by past vote alone makes independent polls steadier than random samples, but seldom this steady."""
+USUAL_CHANGE, TRACKER_BELOW = 1.4, 0.65
+"""Squared change between close releases over 2 v: what independent polls show, and what only trackers fall below."""
 PRIOR_PAIRS = 2
 LEAST_FRESH = 1 / 7
 
 
-def overlap(polls: pd.DataFrame, angles: Array, variance: Array) -> tuple[Array, Array]:
+def overlap(polls: pd.DataFrame, angles: Array, sampling: Array, rounding: Array) -> tuple[Array, Array]:
     """Each poll's fresh fraction, and how many days before its last day the middle of its rolling sample lies.
 
     The polls are one cycle's, in date order; `angles` is NaN for a party that was not asked about.
@@ -29,11 +29,13 @@ def overlap(polls: pd.DataFrame, angles: Array, variance: Array) -> tuple[Array,
     day = polls["day"].to_numpy()
     gap = np.where(before >= 0, day - day[before], np.inf)
     close = gap <= CLOSE_DAYS
-    change = pd.DataFrame((angles - angles[before]) ** 2 / (variance + variance[before]), index=polls.index)
-    pairs = change.clip(upper=6).mean(axis=1).where(close).groupby([polls["firm"], polls["breakdown"]])
-    steadiness = ((pairs.transform("sum") + PRIOR_PAIRS) / (pairs.transform("count") + PRIOR_PAIRS)).to_numpy()
-    inferred = np.minimum(np.where(close & (steadiness < TRACKER_BELOW), steadiness, 1), gap / FIELD_DAYS)
+    change = ((angles - angles[before]) ** 2 - rounding - rounding[before]) / (sampling + sampling[before])
+    pairs = pd.DataFrame(np.minimum(change, 6), index=polls.index).mean(axis=1).where(close)
+    by_firm = pairs.groupby([polls["firm"], polls["breakdown"]])
+    usual = ((by_firm.transform("sum") + PRIOR_PAIRS) / (by_firm.transform("count") + PRIOR_PAIRS)).to_numpy()
+    rolling = np.where(close & (usual < TRACKER_BELOW), usual / USUAL_CHANGE, 1)
+    inferred = np.clip(gap / FIELD_DAYS, LEAST_FRESH, np.maximum(rolling, LEAST_FRESH))
     marked = polls["fresh_fraction"].to_numpy(float)
-    fresh = np.where(np.isnan(marked), np.maximum(inferred, LEAST_FRESH), marked)
+    fresh = np.where(np.isnan(marked), inferred, marked)
     lag = np.minimum(gap, CLOSE_DAYS) * (1 / np.maximum(fresh, 1 / 4) - 1) / 2
     return fresh, np.where(before >= 0, lag, 0)
