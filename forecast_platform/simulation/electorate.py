@@ -97,7 +97,7 @@ class Electorate:
     @property
     def region(self) -> np.ndarray:
         """Each riding's position in `REGIONS`."""
-        return pd.Index(REGIONS).get_indexer(self.ridings["region"])
+        return np.array([REGIONS.index(code) for code in self.ridings["region"]])
 
     @property
     def valid_votes(self) -> np.ndarray:

@@ -22,7 +22,7 @@ class Gazetteer:
             for name in names:
                 self._ridings[self._key(name)].add(position)
 
-        areas: list[tuple[Sequence[str], np.ndarray]]
+        areas: list[tuple[Sequence[str], np.ndarray | pd.Series]]
         areas = [((code, name), ridings["region"] == code) for code, name in REGION_NAMES.items() if code != NATIONAL]
         areas += [((code, at.name, at.name_fr), ridings["province"] == code) for code, at in PROVINCES.items()]
         areas += [((NATIONAL, REGION_NAMES[NATIONAL]), np.ones(len(ridings), bool))]
