@@ -1,51 +1,23 @@
 """`forecast ui`."""
 
-import os
-import socket
-import sys
 from pathlib import Path
 
 import click
 
 from forecast_platform.commands.options import data_option, home_option, port_option
-from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.homes import data_source, last_run_home, open_home
 
-LOOPBACK = "127.0.0.1"
 
+def home_to_serve(home: Path | None, data: str | None, port: int) -> Home:
+    """The home named, else the data source's default, else the one last run; and say which, and where."""
+    from forecast_platform.orchestration.serving import LOOPBACK, require_free
 
-def serve(home: Home, port: int) -> list[str]:
-    """Say what is about to be served, and return the command that runs Dagster's webserver and daemon."""
-    with socket.socket() as probe:
-        if probe.connect_ex((LOOPBACK, port)) == 0:
-            raise ForecastError(f"port {port} is in use; give another with --port")
-    click.echo(
-        f"Home: {home.root} (data: {data_source(home).name})\nDagster UI: http://{LOOPBACK}:{port} (Ctrl-C stops it)"
-    )
-    options = ["--host", LOOPBACK, "--port", str(port), "--log-level", "error", "--code-server-log-level", "error"]
-    return [
-        sys.executable,
-        "-m",
-        "dagster",
-        "dev",
-        "-m",
-        "forecast_platform.definitions",
-        "-d",
-        str(home.dagster),
-        *options,
-    ]
-
-
-def environment(home: Home, instance: Path) -> dict[str, str]:
-    """The environment in which Dagster's processes find the home and their instance."""
-    own = {"FORECAST_HOME": str(home.root), "DAGSTER_HOME": str(instance), "DAGSTER_DISABLE_TELEMETRY": "1"}
-    return {"PYTHONWARNINGS": "ignore", **os.environ, **own}
-
-
-def chosen_home(home: Path | None, data: str | None) -> Home:
-    """The home named; else the data source's default; else the one last run."""
-    return open_home(home or (None if data else last_run_home()), data)
+    require_free(port)
+    opened = open_home(home or (None if data else last_run_home()), data)
+    click.echo(f"Home: {opened.root} (data: {data_source(opened).name})")
+    click.echo(f"The Dagster UI is starting at http://{LOOPBACK}:{port}; Ctrl-C stops it.")
+    return opened
 
 
 @click.command()
@@ -57,10 +29,10 @@ def ui(data: str | None, home: Path | None, port: int) -> None:
     from forecast_platform.domain.case import choose_case
     from forecast_platform.domain.settings import load_settings
     from forecast_platform.orchestration.launching import launcher
+    from forecast_platform.orchestration.serving import dagster_variables, serve, until_stopped
 
-    opened = chosen_home(home, data)
+    opened = home_to_serve(home, data, port)
     with launcher(opened) as jobs:
         jobs.add_case(choose_case(load_settings(opened.settings)[1]))
-    command = serve(opened, port)
-    os.chdir(opened.dagster)
-    os.execve(sys.executable, command, environment(opened, opened.dagster))
+    with until_stopped():
+        serve(opened.dagster, port, dagster_variables(opened, opened.dagster))

@@ -104,7 +104,7 @@ def sensors(home: Home) -> list[dg.SensorDefinition]:
 
     @dg.sensor(minimum_interval_seconds=10, default_status=RUNNING)
     def abandoned_runs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Marks as failed any run whose process was killed, which frees its place in the queue and lets it be retried."""
+        """Marks a run whose process was killed as failed, which frees its place in the queue for a retry."""
         active = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING])
         for record in context.instance.get_run_records(active):
             if is_abandoned(home, record.dagster_run.run_id, record.start_time or 0):

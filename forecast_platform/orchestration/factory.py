@@ -1,7 +1,5 @@
 """All Dagster definitions for one home."""
 
-import logging
-
 import dagster as dg
 
 from forecast_platform.domain.home import Home
@@ -9,13 +7,6 @@ from forecast_platform.orchestration.assets import ASSETS
 from forecast_platform.orchestration.automation import schedules, sensors
 from forecast_platform.orchestration.jobs import JOBS
 from forecast_platform.orchestration.step import session_resource
-
-
-@dg.logger(description="Keeps the run log out of the terminal. The UI still has all of it.")
-def silent(context: dg.InitLoggerContext) -> logging.Logger:
-    logger = logging.Logger("dagster")
-    logger.addHandler(logging.NullHandler())
-    return logger
 
 
 def build_definitions(home: Home) -> dg.Definitions:
@@ -27,5 +18,4 @@ def build_definitions(home: Home) -> dg.Definitions:
         sensors=sensors(home),
         resources={"session": session_resource(home)},
         executor=dg.in_process_executor,
-        loggers={"console": silent},
     )

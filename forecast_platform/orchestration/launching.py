@@ -16,6 +16,8 @@ from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.orchestration.factory import build_definitions
+from forecast_platform.orchestration.jobs import QUIET
+from forecast_platform.orchestration.serving import LOOPBACK
 from forecast_platform.orchestration.step import CASES, NO_CHARTS_TAG, PARTITION_TAG
 
 INSTANCE_SETTINGS = Path(__file__).with_name("dagster.yaml")
@@ -79,7 +81,7 @@ class Launcher:
         if case:
             self.add_case(case)
         result = definition.execute_in_process(
-            run_config={"resources": {"session": {"config": {"override": override}}}},
+            run_config=QUIET | {"resources": {"session": {"config": {"override": override}}}},
             instance=self.instance,
             partition_key=case.key if case else None,
             asset_selection=selection,
@@ -113,11 +115,11 @@ def submit(job: str, cases: Sequence[Case], port: int) -> None:
     import requests
     from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
 
-    client = DagsterGraphQLClient("127.0.0.1", port_number=port)
+    client = DagsterGraphQLClient(LOOPBACK, port_number=port)
     try:
         for case in cases:
             request = {"query": ADD_CASE, "variables": {"key": case.key}}
-            requests.post(f"http://127.0.0.1:{port}/graphql", json=request, timeout=60).raise_for_status()
+            requests.post(f"http://{LOOPBACK}:{port}/graphql", json=request, timeout=60).raise_for_status()
             client.submit_job_execution(job, tags={PARTITION_TAG: case.key, "dagster/max_retries": "2"})
     except (requests.RequestException, DagsterGraphQLClientError) as error:
         raise ForecastError(f"no `forecast ui` or `forecast stack` took the runs on port {port}: {error}") from error
