@@ -40,7 +40,7 @@ def _microdata(residents: pd.DataFrame, seed: int) -> bytes:
         _MIXED_CASE.get(attribute.variable, attribute.variable): _codes(people[name], attribute)
         for name, attribute in CODEBOOK.attributes.items()
     }
-    weight = (people.weight / MICRODATA_FRACTION).round(2).astype(str)
+    weight = (people.weight / MICRODATA_FRACTION).round(2)
     return csv_bytes(pd.DataFrame({"PPSORT": people.index + 1, **dict(sorted(columns.items())), "WEIGHT": weight}))
 
 

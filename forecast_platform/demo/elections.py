@@ -67,7 +67,7 @@ def hold_elections(
         if election.map not in MAPS:
             raise ForecastError(f"the demo has no map {election.map!r}; it has {', '.join(MAPS)}")
         rng = stream(seed, "election", election.id)
-        successor = places.groupby(last_map)[election.map].agg(lambda ridings: ridings.mode().iloc[0])
+        successor = dict(zip(places[last_map], places[election.map], strict=True))
         returning = {successor[riding]: member for riding, member in members.items() if rng.random() < RUNS_AGAIN}
         ridings = geography.ridings[election.map].index
         slates = _slates(election, ridings, returning, opinion.on(election.vote_date), rng)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow.csv import WriteOptions, write_csv
 
 Files: TypeAlias = dict[str, bytes]
 """Contents by path within the data folder."""
@@ -13,7 +15,11 @@ Files: TypeAlias = dict[str, bytes]
 
 def csv_bytes(table: pd.DataFrame, encoding: str = "utf-8", separator: str = ",") -> bytes:
     """A table as delimited text."""
-    return table.to_csv(index=False, sep=separator, lineterminator="\n", float_format="%.10g").encode(encoding)
+    columns = pa.table([pa.array(column, from_pandas=True) for _, column in table.items()], list(table.columns))
+    quoting = "needed" if separator == "," else "none"
+    rows = io.BytesIO()
+    write_csv(columns, rows, WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting))
+    return f"{separator.join(table.columns)}\n{rows.getvalue().decode()}".encode(encoding)
 
 
 def zip_bytes(members: Mapping[str, bytes]) -> bytes:

@@ -55,6 +55,8 @@ def read_boundaries(data: Path) -> Frames:
 
 def read_outlines(path: Path, map: str) -> pd.Series:
     """Each riding's full outline in Lambert kilometres, by riding number. A riding may have several records."""
+    if path.suffix not in _READERS:
+        raise InputError(path, "is not GeoJSON, TopoJSON or a zipped shapefile")
     pieces = defaultdict(list)
     try:
         for properties, geometry in _READERS[path.suffix](path):

@@ -1,0 +1,123 @@
+"""The official files: which ones an election uses, which it cannot do without, and where each belongs."""
+
+import datetime as dt
+import shutil
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from forecast_platform.domain.calendar import Calendar, Election, Release
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.sources.census.microdata import read_microdata
+from forecast_platform.sources.census.profile import read_profile
+from forecast_platform.sources.results.election_night import ELECTION_NIGHT_FILE, read_election_night
+from forecast_platform.sources.results.official import CANDIDATES_FILE, RIDINGS_FILE, read_official
+from forecast_platform.sources.results.transposition import read_transposition
+from forecast_platform.sources.surveys.read import read_survey
+from forecast_platform.sources.turnout import read_turnout
+
+MIRROR = "mirror"
+ELECTION_NIGHT = "election_night"
+ELECTION_NIGHT_LASTS = dt.timedelta(days=180)
+"""The file names no election, and its address always serves the latest. After this long it could be the next one's."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files that are fetched together. In a pattern, `*` stands for the format's suffix."""
+
+    key: str
+    patterns: tuple[str, ...]
+    read: Callable[[Path], object]
+    """Reads the first file, and raises `InputError` if it or its fellows are not what they should be."""
+    need: str | None = None
+    """What the forecast cannot do without. One of the sources that name a need is enough."""
+
+
+def all_addresses(calendar: Calendar, changes: Mapping[str, str]) -> dict[str, str]:
+    """The built-in addresses with a user's laid over them. A key that names no source is a slip, and an error."""
+    built_in = tomllib.loads(Path(__file__).with_name("addresses.toml").read_text(encoding="utf-8"))
+    kinds = {
+        "results": list(calendar.elections),
+        "boundaries": [election.map for election in calendar.elections.values()],
+        "transposition": list(calendar.transpositions),
+        "profile": list(calendar.profiles),
+        "microdata": list(calendar.microdata),
+        "survey": list(calendar.surveys),
+    }
+    known = {MIRROR, *built_in, *(f"{kind}_{name}" for kind, names in kinds.items() for name in names)}
+    for key, address in changes.items():
+        if key not in known:
+            raise ForecastError(f"addresses.{key}: no such source; the keys are {', '.join(sorted(known))}")
+        if address and not address.lower().startswith(("http://", "https://")):
+            raise ForecastError(f"addresses.{key}: {address!r} does not start with https:// or http://")
+    return built_in | dict(changes)
+
+
+def official_sources(data: Path, calendar: Calendar, election: Election, today: dt.date) -> Iterator[Source]:
+    """What a forecast of this election could use."""
+    yield from _results(data, calendar, election, today)
+    maps = dict.fromkeys(each.map for each in (*calendar.before(election.id), election))
+    for key, transposition in calendar.transpositions.items():
+        if transposition.map in maps:
+            anchors = (transposition.election, transposition.map) == (election.previous, election.map)
+            read = partial(read_transposition, release=transposition, calendar=calendar)
+            yield Source(f"transposition_{key}", (transposition.file,), read, "transposition" if anchors else None)
+    yield Source("turnout", ("turnout/*",), _read_turnout)
+    for name in maps:
+        yield Source(f"boundaries_{name}", (f"maps/ridings_{name}.*",), partial(_read_boundaries, map=name))
+    latest = min(today, election.vote_date or today)
+    for key in _out_by(calendar.surveys, latest):
+        yield Source(
+            f"survey_{key}", (calendar.surveys[key].file,), partial(_read_survey, data=data, key=key), "survey"
+        )
+    for name in maps:
+        for key in _out_by({key: each for key, each in calendar.profiles.items() if each.map == name}, latest):
+            need = "profile" if name == election.map else None
+            yield Source(
+                f"profile_{key}", (calendar.profiles[key].file,), partial(read_profile, profile=key, map=name), need
+            )
+    genuine = {key: release for key, release in calendar.microdata.items() if not release.stand_in}
+    for key in [*_out_by(genuine, latest), *sorted(calendar.microdata.keys() - genuine.keys())]:
+        yield Source(f"microdata_{key}", (calendar.microdata[key].file,), read_microdata, "microdata")
+
+
+def _results(data: Path, calendar: Calendar, election: Election, today: dt.date) -> Iterator[Source]:
+    for past in (*calendar.before(election.id), election):
+        if past.vote_date is None or past.vote_date >= today:
+            continue
+        folder, need = f"results/{past.id}", "results" if past.id == election.previous else None
+        tables = (f"{folder}/{RIDINGS_FILE}", f"{folder}/{CANDIDATES_FILE}")
+        yield Source(f"results_{past.id}", tables, partial(_read_tables, election=past, calendar=calendar), need)
+        if not all((data / table).exists() for table in tables):
+            key = ELECTION_NIGHT if today <= past.vote_date + ELECTION_NIGHT_LASTS else f"{ELECTION_NIGHT}_{past.id}"
+            read = partial(read_election_night, election=past, calendar=calendar)
+            yield Source(key, (f"{folder}/{ELECTION_NIGHT_FILE}",), read, need)
+
+
+def _out_by(releases: Mapping[str, Release], day: dt.date) -> list[str]:
+    """The releases that were out, newest first; if none was, the earliest."""
+    by_date = sorted(releases, key=lambda key: releases[key].release_date, reverse=True)
+    return [key for key in by_date if releases[key].release_date <= day] or by_date[-1:]
+
+
+def _read_tables(path: Path, election: Election, calendar: Calendar) -> object:
+    return read_official(path.parent, election, calendar)
+
+
+def _read_turnout(path: Path) -> object:
+    return read_turnout(path.parents[1])
+
+
+def _read_boundaries(path: Path, map: str) -> object:
+    from forecast_platform.sources.boundaries import read_outlines
+
+    return read_outlines(path, map)
+
+
+def _read_survey(path: Path, data: Path, key: str) -> object:
+    for codebook in (data / path.parent.name).glob("*.toml"):
+        shutil.copy(codebook, path.parent)
+    return read_survey(path, key)

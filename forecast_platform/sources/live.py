@@ -1,0 +1,168 @@
+"""Filling a data folder from the official addresses.
+
+A download is staged, read by the real reader, and only then moved into place. A file that someone put in the folder is
+never replaced. A source that the forecast can do without never stops it, and is asked for again only after a pause.
+"""
+
+import datetime as dt
+import logging
+import shutil
+import time
+import zipfile
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import ForecastError, InputError
+from forecast_platform.domain.files import PARTIAL_PREFIX
+from forecast_platform.sources.catalogue import ELECTION_NIGHT, MIRROR, Source, all_addresses, official_sources
+from forecast_platform.sources.downloads import DownloadError, download, session
+from forecast_platform.sources.ledger import Fingerprint, Record, read_ledger, write_ledger
+
+PAUSE_SECONDS = 24 * 3600
+COUNTING_PAUSE_SECONDS = 1800
+DAMAGED_FOLDER = "damaged"
+_STAGING_FOLDER = f"{PARTIAL_PREFIX}downloads"
+_SUFFIXES = {
+    b"PK\x03\x04": ".zip",
+    b"\x1f\x8b": ".csv.gz",
+    b"$FL": ".sav",
+    b"<stata_dta>": ".dta",
+    **{bytes([release, order]): ".dta" for release in (113, 114, 115) for order in (1, 2)},
+}
+
+_log = logging.getLogger(__name__)
+
+
+def download_sources(data: Path, calendar: Calendar, election: Election, addresses: Mapping[str, str]) -> None:
+    """Fetch what is absent, damaged or still being counted. With everything at hand, this asks nothing of any host."""
+    addresses = all_addresses(calendar, addresses)
+    data.mkdir(parents=True, exist_ok=True)
+    with FileLock(data / ".downloads.lock"):
+        shutil.rmtree(data / _STAGING_FOLDER, ignore_errors=True)
+        ledger = read_ledger(data)
+        sources = sorted(official_sources(data, calendar, election, dt.date.today()), key=lambda each: not each.need)
+        for source in sources:
+            _set_damage_aside(data, source, ledger.setdefault(source.patterns[0], Record()))
+        write_ledger(data, ledger)
+        for source in sources:
+            alternatives = [other for other in sources if source.need and other.need == source.need]
+            record, address = ledger[source.patterns[0]], addresses.get(source.key, "")
+            if address and _is_due(data, source, record, address, urgent=_lacks(data, alternatives)):
+                _fetch(data, source, ledger, address, addresses.get(MIRROR, ""))
+                write_ledger(data, ledger)
+                if record.failure and not _lacks(data, alternatives):
+                    _log.warning("Going on without a new %s: %s", source.key, record.failure)
+            if _lacks(data, alternatives) and source is alternatives[-1]:
+                failures = (ledger[each.patterns[0]].failure for each in alternatives if addresses.get(each.key))
+                raise ForecastError(next(filter(None, failures), _no_address(data, alternatives[0])))
+
+
+def _found(data: Path, pattern: str) -> list[Path]:
+    return [path for path in data.glob(pattern) if not path.name.startswith(".") and path.suffix != ".toml"]
+
+
+def _at_hand(data: Path, source: Source) -> bool:
+    return all(_found(data, pattern) for pattern in source.patterns)
+
+
+def _lacks(data: Path, alternatives: list[Source]) -> bool:
+    return bool(alternatives) and not any(_at_hand(data, source) for source in alternatives)
+
+
+def _is_due(data: Path, source: Source, record: Record, address: str, urgent: bool) -> bool:
+    counting = source.key == ELECTION_NIGHT
+    present = [str(path.relative_to(data)) for pattern in source.patterns for path in _found(data, pattern)]
+    if _at_hand(data, source) and (set(present) - set(record.files) or (record.address == address and not counting)):
+        return False
+    rested = time.time() - record.tried_at >= (COUNTING_PAUSE_SECONDS if counting else PAUSE_SECONDS)
+    return urgent or rested or record.tried_address != address
+
+
+def _set_damage_aside(data: Path, source: Source, record: Record) -> None:
+    """Move a download that has changed out of the readers' way, with its fellows, so that it is fetched again."""
+    if all((data / name).exists() and fingerprint.fits(data / name) for name, fingerprint in record.files.items()):
+        return
+    for name in record.files:
+        if (data / name).exists():
+            _log.warning("%s has changed since it was downloaded; moving it to %s", source.key, data / DAMAGED_FOLDER)
+            _move(data / name, data / DAMAGED_FOLDER / name)
+    record.files, record.tried_at = {}, 0
+
+
+def _fetch(data: Path, source: Source, ledger: dict[str, Record], address: str, mirror: str) -> None:
+    """Try one source, and note in its record how that went."""
+    staging, record = data / _STAGING_FOLDER, ledger[source.patterns[0]]
+    record.tried_address, record.tried_at, record.failure = address, time.time(), None
+    url = mirror.rstrip("/") + urlsplit(address)._replace(scheme="", netloc="").geturl() if mirror else address
+    urls = [f"{url.rstrip('/')}/{Path(name).name}" for name in source.patterns] if source.patterns[1:] else [url]
+    try:
+        staged = []
+        for url, pattern in zip(urls, source.patterns, strict=True):
+            staged.append(_stage(url, staging, pattern, source.key))
+        source.read(staged[0])
+        outdated = record.files
+        record.files, record.address = (
+            {str(path.relative_to(staging)): Fingerprint.of(path) for path in staged},
+            address,
+        )
+        for name in outdated.keys() - record.files.keys():
+            (data / name).unlink()
+        write_ledger(data, ledger)  # First, or a run killed here would leave files that seem put there by hand.
+        for name in record.files:
+            _move(staging / name, data / name)
+    except (DownloadError, InputError) as error:
+        cause = f"what came is not the file ({error.cause})" if isinstance(error, InputError) else error
+        record.failure = f"{url}: {cause}. Fetch {' and '.join(urls)} by hand and {_by_hand(data, source)}"
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _stage(url: str, staging: Path, pattern: str, key: str) -> Path:
+    path = staging / _name(pattern, key, "")
+    with session(f"forecast-platform/{version('forecast-platform')}") as client:
+        download(client, url, path, _refuse_error_page)
+    head = _head(path)
+    suffix = next((suffix for magic, suffix in _SUFFIXES.items() if head.startswith(magic)), ".csv")
+    if head.startswith(b"{"):
+        suffix = ".topojson" if b'"Topology"' in head else ".geojson"
+    return path.rename(staging / _name(pattern, key, suffix))
+
+
+def _name(pattern: str, key: str, suffix: str) -> str:
+    """A path that the pattern matches."""
+    if not pattern.endswith("*"):
+        return pattern.replace("*", "")
+    return pattern.replace("/*", f"/{key}").replace("*", "").removesuffix(".") + suffix
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def _refuse_error_page(path: Path) -> None:
+    """The faults that another try may cure."""
+    head = _head(path)
+    if not head or (head.startswith(b"<") and not head.startswith(b"<stata_dta>")):
+        raise InputError(path, "it is a web page" if head else "it is empty")
+    if head.startswith(b"PK") and not zipfile.is_zipfile(path):
+        raise InputError(path, "the archive is cut short")
+
+
+def _move(path: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    path.replace(destination)
+
+
+def _by_hand(data: Path, source: Source) -> str:
+    places = " and ".join(str(data / _name(pattern, source.key, ".<its own suffix>")) for pattern in source.patterns)
+    return f"save as {places}, or set addresses.{source.key} in forecast.toml"
+
+
+def _no_address(data: Path, source: Source) -> str:
+    return f"no address is known for {source.key}, which this election needs. Get it and {_by_hand(data, source)}"

@@ -1,0 +1,87 @@
+"""The real readers and models recover what the demo was generated from."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from forecast_platform.choice.specification import load_specification
+from forecast_platform.choice.turnout import fit_turnout_model
+from forecast_platform.choice.vote import fit_vote_model
+from forecast_platform.pooling.pool import pool_polls
+from forecast_platform.pooling.scales import fit_scales
+from forecast_platform.sources.boundaries import read_boundaries
+from forecast_platform.sources.surveys.read import read_survey
+from forecast_platform_tests.demo.folder import THROUGH
+
+LARGE = ["LPC", "CPC", "NDP"]
+
+
+@pytest.fixture(scope="module")
+def results(counts):
+    return counts["results"].query("stage != 'election_night'")
+
+
+@pytest.fixture(scope="module")
+def respondents(demo, calendar):
+    studies = [read_survey(next(demo.glob(each.file)), key)["respondents"] for key, each in calendar.surveys.items()]
+    return pd.concat(studies, ignore_index=True)
+
+
+@pytest.fixture(scope="module", params=["prior scales", pytest.param("fitted scales", marks=pytest.mark.slow)])
+def pool(request, polls, results, calendar):
+    election, everything, shares = calendar.election("46"), polls["polls"], polls["poll_shares"]
+    earlier = everything[everything.election != "46"]
+    history = (earlier, shares, results) if request.param == "fitted scales" else (earlier[:0], shares, results[:0])
+    scales = fit_scales(*history, calendar, election)["pool_scales"]
+    return pool_polls(everything, shares, results, scales, calendar, election, THROUGH, THROUGH, True)
+
+
+def against_truth(demo, fitted, model):
+    truth = pd.read_csv(demo / "truth/coefficients.csv").query("model == @model").fillna({"party": ""})
+    return truth.merge(fitted["model_coefficients"].fillna({"party": ""}), on=["party", "term"], suffixes=("_true", ""))
+
+
+def test_the_trend(demo, pool, polls):
+    truth = pd.read_csv(demo / "truth/vote_intention.csv", parse_dates=["date"])
+    truth = truth.melt(["date", "region"], LARGE, "party", "true")
+    trend = pool["vote_intention"].merge(truth).query("date > '2025-06-01'")
+    error = (trend["mean"] - trend.true).abs()
+    raw = polls["polls"].query("election == '46' & region == 'CA'").merge(polls["poll_shares"])
+    raw = raw.merge(truth, left_on=["end_date", "region", "party"], right_on=["date", "region", "party"])
+    print(
+        error.groupby(trend.region).mean(),
+        (raw.share - raw.true).abs().mean(),
+        trend.true.between(trend.p10, trend.p90).mean(),
+    )
+    assert error[trend.region == "CA"].mean() < min(0.01, 0.5 * (raw.share - raw.true).abs().mean())
+    assert error[trend.region != "CA"].mean() < 0.02
+    assert trend.true.between(trend.p10, trend.p90).mean() > 0.65
+
+
+def test_house_effects(demo, pool):
+    truth = pd.read_csv(demo / "truth/house_effects.csv").melt("firm", LARGE, "party", "true")
+    effects = pool["house_effects"].merge(truth)
+    relative = effects["mean"] - effects.groupby("party")["mean"].transform("mean")
+    print(np.corrcoef(relative, effects.true)[0, 1], (relative - effects.true).abs().mean())
+    assert len(effects) == 8 * len(LARGE)
+    assert np.corrcoef(relative, effects.true)[0, 1] > 0.9
+    assert (relative - effects.true).abs().mean() < 0.004
+
+
+def test_vote_coefficients(demo, respondents, results, profiles, calendar):
+    riding_profiles = pd.concat(profile["riding_profiles"] for profile in profiles.values())
+    places = riding_profiles, read_boundaries(demo)["boundaries"]
+    fitted = fit_vote_model(respondents, results, *places, load_specification(None), calendar, calendar.election("46"))
+    # The fitted model also reads the riding's last result, which takes over density's effect.
+    both = against_truth(demo, fitted, "vote").query("term != 'log_density' & party not in ('LPC', 'OTH')")
+    miss = both.estimate - both.estimate_true
+    assert len(both) == 10 * 5
+    assert np.corrcoef(both.estimate, both.estimate_true)[0, 1] > 0.95
+    assert (miss.abs() < 3 * both.std_error).mean() >= 0.9
+
+
+def test_turnout_coefficients(demo, respondents):
+    both = against_truth(demo, fit_turnout_model(respondents, load_specification(None)), "turnout")
+    assert len(both) == 10
+    assert ((both.estimate - both.estimate_true).abs() < 3 * both.std_error).all()
+    assert (both.std_error < 0.25 * both.estimate_true.abs()).mean() >= 0.8
