@@ -5,20 +5,28 @@ from pathlib import Path
 
 import click
 
+from forecast_platform.commands.options import home_option
+
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--parties", metavar="A,B", help="Read every table that has these columns, from any country.")
-def polls(file: Path, parties: str | None) -> None:
-    """Print the polls in a saved Wikipedia page or a poll file, and on standard error the rejected rows."""
+@home_option
+def polls(file: Path, parties: str | None, home: Path | None) -> None:
+    """Print the polls in a saved Wikipedia page or a poll file, and on standard error the rejected rows.
+
+    With a home, its parties, elections and firm aliases apply.
+    """
     from forecast_platform.domain.calendar import load_calendar
     from forecast_platform.domain.errors import InputError
+    from forecast_platform.domain.home import Home
+    from forecast_platform.domain.settings import Settings, load_settings
     from forecast_platform.sources.polls.single import read_source
     from forecast_platform.sources.polls.writing import write_poll_file
 
-    calendar = load_calendar()
+    settings, calendar = load_settings(Home(home).settings) if home else (Settings(), load_calendar())
     named = list(dict.fromkeys(filter(None, map(str.strip, (parties or "").split(",")))))
-    reading = read_source(file, named, calendar)
+    reading = read_source(file, named, calendar, settings.firm_aliases)
     for reject in reading.rejects:
         click.echo(InputError(file, f"{reject.reason}: {reject.row_text}", reject.row), err=True)
     if reading.rejects and not reading.polls:

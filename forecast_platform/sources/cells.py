@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 from anyascii import anyascii
 from dateutil import parser
@@ -19,9 +20,10 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _BLANK = re.compile(r"[-‐‑‒–—―−.…?\s]*(?:#?n/?a|n\.a\.|n/d|n\.d\.|s/o|s\.o\.|null|none|nan)?", re.IGNORECASE)
 _INVISIBLE = re.compile(
-    r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
+    r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\ufffe\uffff]"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*")
+_NOT_DIGIT = re.compile(r"\D")
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,4})\.?(?:[T ]+\d{1,2}:\d\d.*)?")
 _SERIAL_DAY = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
@@ -35,8 +37,8 @@ _FRENCH_MONTHS = (
 
 
 class _Bilingual(parser.parserinfo):
-    JUMP = [*parser.parserinfo.JUMP, "er", "le"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
+    JUMP = [*parser.parserinfo.JUMP, "er", "le"]
+    MONTHS: list[Any] = [
         (*english, *french.split())
         for english, french in zip(parser.parserinfo.MONTHS, _FRENCH_MONTHS.split("|"), strict=True)
     ]
@@ -71,6 +73,10 @@ def parse_number(text: str) -> float | None:
 
 def parse_count(text: str) -> int | None:
     """A whole number of people or votes, with any thousands separator: `1,500`, `1 500`, `1.500` or `1500.0`."""
+    if len(text) < 16 and text.isascii() and text.isdigit():
+        return int(text)
+    if _GROUPED.fullmatch(text):
+        return int(_NOT_DIGIT.sub("", text))
     if is_blank(text):
         return None
     digits = re.sub(r"[.,]0{1,2}$", "", anyascii(text).strip())
@@ -78,7 +84,7 @@ def parse_count(text: str) -> int | None:
         digits = f"{parse_number(digits):.15g}".replace(".", "?")
     if not re.fullmatch(r"\d{1,15}", digits) and not _GROUPED.fullmatch(digits):
         raise ValueError(f"{text!r} is not a whole number")
-    return int(re.sub(r"\D", "", digits))
+    return int(_NOT_DIGIT.sub("", digits))
 
 
 def parse_flag(text: str) -> bool | None:

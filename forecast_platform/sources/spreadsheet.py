@@ -4,7 +4,6 @@ The caller names the headings that it needs. The header is the first row that ha
 separator and the worksheet, and skips any title above.
 """
 
-import csv
 import datetime as dt
 import io
 import re
@@ -21,15 +20,14 @@ from bs4.dammit import UnicodeDammit
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import date_orders, parse_date, tidy
+from forecast_platform.sources.delimited import SEPARATORS, read_records
 from forecast_platform.sources.workbook import is_workbook, read_worksheets
 
 MAX_FILE_BYTES = 20_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 250
 MAX_TITLE_ROWS = 50
-SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@")
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"(?= *(?:[,;\t|]|$))')
 
 Lines: TypeAlias = Iterator[tuple[int, list[Any]]]
 Required: TypeAlias = Sequence[str | tuple[str, ...]]
@@ -126,7 +124,11 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if content else ""
+    return (
+        UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+        if content
+        else ""
+    )
 
 
 def _tidy(cell: object) -> str:
@@ -136,28 +138,12 @@ def _tidy(cell: object) -> str:
     return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text
 
 
-def _delimited(path: Path, text: str, separator: str) -> Lines:
-    lines = list(islice(io.StringIO(text, newline=None), MAX_ROWS + 1))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    number = 1
-    try:
-        for cells in reader:
-            if reader.line_num > number and "\n" in _QUOTED.sub(
-                "", "".join(lines[number - 1 : reader.line_num]).strip()
-            ):
-                raise InputError(path, "a quotation mark is not closed, and swallows the rows below", number)
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(path, f"is not a table: {error}", number) from error
-
-
 def _filled(path: Path, lines: Lines) -> Lines:
     """The rows that hold something and are not rules, tidied."""
     for number, raw in lines:
         if number > MAX_ROWS:
             raise InputError(path, f"is over the limit of {MAX_ROWS:,} rows")
-        cells = [_tidy(cell) if cell != "" else "" for cell in raw]
+        cells = [_tidy(cell) if cell != "" else "" for cell in raw] if raw.count("") < len(raw) else []
         if any(cell.strip("-=_:`") for cell in cells):
             yield number, cells
 
@@ -211,8 +197,8 @@ def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[s
     if workbook:
         candidates: list[Lines] = [enumerate(grid, 1) for grid in read_worksheets(path, content)]
     else:
-        text = decode(content)
-        candidates = [_delimited(path, text, separator) for separator in SEPARATORS]
+        lines_of_text = list(islice(io.StringIO(decode(content), newline=None), MAX_ROWS + 1))
+        candidates = [read_records(path, lines_of_text, separator) for separator in SEPARATORS]
     sheets, fewest_missing, empty = [], wanted, True
     for candidate in candidates:
         lines = _filled(path, candidate)

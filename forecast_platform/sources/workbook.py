@@ -43,6 +43,7 @@ def read_worksheets(path: Path, content: bytes) -> list[list[list[Any]]]:
         if content.startswith(_ZIP):
             _check_size(path, zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        return [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError) as error:
         raise InputError(path, f"is not a readable workbook: {error}") from error

@@ -52,6 +52,13 @@ def test_the_output_reads_back_and_holds_no_formula(tmp_path):
     assert "mine.csv, row 5: 'soon'" in result.stderr
 
 
+def test_a_homes_parties_and_aliases_apply(tmp_path):
+    (tmp_path / "mine.csv").write_text(FILE)
+    (tmp_path / "forecast.toml").write_text('firm_aliases = {Firm = "Ipsos"}\n[parties.CFP]\nname = "Future"')
+    rows = csv.DictReader(io.StringIO(run(tmp_path / "mine.csv", "--home", str(tmp_path)).stdout))
+    assert [(row["CFP"], row["OTH"]) for row in rows if row["firm"] == "Ipsos"] == [("2", "")]
+
+
 @pytest.mark.parametrize(
     ("name", "parties"),
     [

@@ -16,10 +16,9 @@ _DAY = dt.timedelta(days=1)
 def place(poll: Poll, calendar: Calendar, expected: str | None = None) -> None:
     """Set the poll's election, or raise ValueError. `expected` is the election of the page that lists it."""
     day = poll.stated_date
-    election = calendar.cycle_of(day)
-    if election and not election.vote_date and day > calendar.cycle_start(election.id) + LONGEST_CYCLE:
-        election = None
-    if election is None or expected not in (None, election.id):
+    election = calendar.elections.get(expected) if expected else calendar.cycle_of(day)
+    start = calendar.cycle_start(election.id) if election else day
+    if election is None or not start < day <= (election.vote_date or start + LONGEST_CYCLE):
         cycle = f"the cycle of election {expected}" if expected else "every cycle in the calendar"
         raise ValueError(f"date {day} is outside {cycle}")
     poll.election = election.id

@@ -10,11 +10,11 @@ from anyascii import anyascii
 
 from forecast_platform.sources.cells import DATE_ORDERS, WORDS, date_orders, parse_date
 
-_NUMERIC = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
-_NUMERIC_RANGE = re.compile(rf"[\d./-]{{1,10}}? ?(?:[–—−]|- | -|-(?=\d+[./])|to|au) ?({_NUMERIC})")
-_TOKEN = re.compile(r"(\d+)(?:st|nd|rd|th|er)?|[a-z]+|-+")
+_NUMERIC = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_NUMERIC_RANGE = re.compile(rf"[\d./-]{{1,10}}? ?(?:[–—−]|- | -|-(?=\d+[./])|to|au) ?({_NUMERIC.pattern})")
+_TOKEN = re.compile(r"\d+|[a-z]+|-+")
 _RANGE_WORDS = {"to", "au", "and", "et"}
-_FILLERS = {"du", "le", "of", "from"}
+_FILLERS = {"du", "le", "of", "from", "st", "nd", "rd", "th", "er"}
 # A date's shape: D is a day, M a month's name and Y a year.
 _SHAPE = re.compile(r"(?:(?:D|DMY?|MDY?)-)?(?:DM|MD)Y?|MD-DY?")
 
@@ -24,23 +24,20 @@ def _last_of_range(text: str) -> str:
     return numeric[1] if numeric else text
 
 
-def _tokens(text: str) -> list[tuple[str, int]]:
-    tokens = []
-    for match in _TOKEN.finditer(anyascii(text).lower()):
-        if match[1]:
-            tokens.append(({1: "D", 2: "D", 4: "Y"}.get(len(match[1]), "?"), int(match[1][:4])))
-        elif month := WORDS.month(match[0]):
-            tokens.append(("M", month))
-        elif match[0] not in _FILLERS:
-            tokens.append(("-" if match[0] in _RANGE_WORDS or "-" in match[0] else "?", 0))
-    return tokens
+@lru_cache(maxsize=1024)
+def _token(word: str) -> tuple[str, int]:
+    if word.isdigit():
+        return {1: "D", 2: "D", 4: "Y"}.get(len(word), "?"), int(word[:4])
+    if month := WORDS.month(word):
+        return "M", month
+    return "" if word in _FILLERS else "-" if word in _RANGE_WORDS or "-" in word else "?", 0
 
 
 @lru_cache(maxsize=16384)
 def last_day(text: str, orders: tuple[str, ...] = DATE_ORDERS, year: int | None = None) -> dt.date | None:
     """Read `April 27, 2025`, `30 Dec – 2 Jan`, `25 au 27 avril 2025` and the like. `year` is the heading's."""
-    tokens = _tokens(text)
-    shape = "".join(kind for kind, _ in tokens)
+    tokens = list(map(_token, _TOKEN.findall(anyascii(text).lower())))
+    shape = "".join([kind for kind, _ in tokens])
     if not _SHAPE.fullmatch(shape):
         return parse_date(_last_of_range(text), orders)
     first, last = dict(reversed(tokens)), dict(tokens)
@@ -63,7 +60,7 @@ def column_orders(column: Iterable[str]) -> tuple[str, ...]:
 
 def page_orders(column: Iterable[str]) -> tuple[str, ...]:
     """As `column_orders`, but a reader cannot retype a page: `17.04.29` is read so that the polls span few years."""
-    numeric = {text for text in map(_last_of_range, set(column)) if re.fullmatch(_NUMERIC, text)}
+    numeric = {text for text in map(_last_of_range, set(column)) if _NUMERIC.fullmatch(text)}
     spans = {}
     for order in date_orders(numeric):
         years = set()

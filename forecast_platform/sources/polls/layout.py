@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from forecast_platform.sources.polls.markup import Cell, Grid, text_of
 from forecast_platform.sources.polls.parties import Parties
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
+from forecast_platform.sources.spreadsheet import MAX_COLUMNS
 
 MAX_HEADER_ROWS = 6
 _PAGE_ROLES = ("firm", "end_date", "region", "sample_size", "mode", "undecided")
@@ -49,12 +50,13 @@ def _header_rows(grid: Grid) -> int:
 def read_layout(grid: Grid) -> Layout:
     """The layout that a table's first rows declare."""
     header = grid[: _header_rows(grid)]
-    width = max((len(row) for row in header if len(set(row)) > 1), default=0)
+    rows = [row for row in header if len(set(row)) > 1]
+    width = min(max(map(len, rows), default=0), MAX_COLUMNS)
     roles: dict[str, int] = {}
     headings = {}
     previous: list[Cell | None] = []
     for column in range(width):
-        cells = [slot(row, column) for row in header if len(set(row)) > 1]
+        cells = [slot(row, column) for row in rows]
         if cells != previous:
             texts = [text for cell in dict.fromkeys(cells) if (text := text_of(cell))]
             role = next((role for text in texts if (role := meaning(text, ROLES))), None)

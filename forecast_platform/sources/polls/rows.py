@@ -42,9 +42,9 @@ def parse_mode(text: str) -> str | None:
     return None if is_blank(mode) else mode
 
 
-def _fresh_fraction(cells: Mapping[str, str]) -> float | None:
-    given = cells.get("fresh_fraction", "")
-    marked = _FRACTION.search(f"({given}) {cells.get('sample_size', '')} {cells.get('mode', '')}")
+@lru_cache(maxsize=16384)
+def _fresh_fraction(given: str, sample: str, mode: str) -> float | None:
+    marked = _FRACTION.search(f"({given}) {sample} {mode}")
     if not marked and not given:
         return None
     fraction = float(marked[1]) / (int(marked[2]) or -1) if marked else parse_number(given)
@@ -60,6 +60,13 @@ def parse_region(text: str) -> str:
     raise ValueError(f"region {text!r} is not CA, ATL, QC, ON, MBSK, AB, BC, a province or a riding number")
 
 
+def _day(text: str | None, date: Callable[[str], dt.date | None]) -> dt.date | None:
+    day = date(text) if text else None
+    if day and day.year not in YEARS:
+        raise ValueError(f"date {day} is out of range")
+    return day
+
+
 def read_poll(
     cells: Mapping[str, str], region: str, shares: dict[str, float], date: Callable[[str], dt.date | None]
 ) -> Poll:
@@ -70,11 +77,10 @@ def read_poll(
     if len(firm) > MAX_NAME_CHARACTERS:
         raise ValueError(f"the firm's name is over {MAX_NAME_CHARACTERS} characters")
     end, mid, published = (
-        date(text) if (text := cells.get(name)) else None for name in ("end_date", "mid_date", "published")
+        _day(cells.get("end_date"), date),
+        _day(cells.get("mid_date"), date),
+        _day(cells.get("published"), date),
     )
-    for day in (end, mid, published):
-        if day and day.year not in YEARS:
-            raise ValueError(f"date {day} is out of range")
     if end:
         known, mid = end, None
     elif mid:
@@ -83,6 +89,7 @@ def read_poll(
         raise ValueError("no date")
     if published and published < (mid or end):
         raise ValueError(f"published on {published}, before its fieldwork ended")
+    sample, mode = cells.get("sample_size", ""), cells.get("mode", "")
     return Poll(
         firm,
         min(end, published or end),
@@ -91,9 +98,9 @@ def read_poll(
         shares,
         mid,
         published,
-        sample_size=parse_sample(cells.get("sample_size", "")),
+        sample_size=parse_sample(sample),
         poll_sample_size=parse_sample(cells.get("poll_sample_size", "")),
-        fresh_fraction=_fresh_fraction(cells),
-        mode=parse_mode(cells.get("mode", "")),
-        private=parse_flag(cells.get("private", "")),
+        fresh_fraction=_fresh_fraction(cells.get("fresh_fraction", ""), sample, mode),
+        mode=parse_mode(mode),
+        private=parse_flag(cells["private"]) if "private" in cells else None,
     )

@@ -5,6 +5,7 @@ read. One that is neither known nor ignored has its rows listed as rejects.
 """
 
 import re
+from collections.abc import Sequence
 
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.regions import NATIONAL
@@ -21,9 +22,9 @@ def _words(*texts: str) -> set[str]:
     return {word for word in fold(" ".join(texts)).split() if not word[0].isdigit()}
 
 
-def is_ignored(table: Table) -> bool:
-    """Whether the table is about something other than the vote as it stands."""
-    return not _IGNORED.isdisjoint(_words(*table.headings, table.caption))
+def may_hold_polls(labels: Sequence[str]) -> bool:
+    """False if a table's headings or caption show it to be about something other than the vote as it stands."""
+    return _IGNORED.isdisjoint(_words(*labels))
 
 
 def is_regional(table: Table) -> bool:
@@ -38,7 +39,7 @@ def region_of(table: Table) -> str | None:
             region = region_named(_FILLERS.sub("", fold(heading)))
             if region is None:
                 return None
-    return None if is_ignored(table) else region
+    return region if may_hold_polls([*table.headings, table.caption]) else None
 
 
 def year_of(table: Table) -> int | None:

@@ -25,6 +25,14 @@ def parse_share(text: str) -> float | None:
     return share / 2 if share and text.startswith("<") else share
 
 
+@lru_cache(maxsize=16384)
+def _per_cent(text: str, scale: float) -> float | None:
+    share = parse_share(text)
+    if share is not None and not 0 <= share * scale <= 100:
+        raise ValueError(f"{text!r} is not between 0 and 100 per cent")
+    return share and round(share * scale, 6)
+
+
 def read_shares(cells: Iterable[tuple[str, str]], undecided: str = "", scale: float = 1.0) -> dict[str, float]:
     """Shares of decided voters, from (party, cell) pairs. `scale` is 100 where the cells are fractions.
 
@@ -33,13 +41,11 @@ def read_shares(cells: Iterable[tuple[str, str]], undecided: str = "", scale: fl
     shares: dict[str, float] = {}
     for party, cell in cells:
         try:
-            share = parse_share(cell)
+            share = _per_cent(cell, scale)
         except ValueError as error:
             raise ValueError(f"{party}: {error}") from None
         if share is not None:
-            if not 0 <= share * scale <= 100:
-                raise ValueError(f"{party}: {cell!r} is not between 0 and 100 per cent")
-            shares[party] = round(shares.get(party, 0.0) + share * scale, 6)
+            shares[party] = round(shares[party] + share, 6) if party in shares else share
     if not shares:
         raise ValueError("no party has a share")
     total = sum(shares.values())

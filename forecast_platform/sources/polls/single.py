@@ -1,7 +1,7 @@
 """One page or poll file, read on its own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from forecast_platform.domain.calendar import Calendar, load_calendar
@@ -30,7 +30,9 @@ def _election_of(markup: str, calendar: Calendar) -> str | None:
     return None
 
 
-def read_source(path: Path, parties: Sequence[str] | None, calendar: Calendar) -> Reading:
+def read_source(
+    path: Path, parties: Sequence[str] | None, calendar: Calendar, firm_aliases: Mapping[str, str]
+) -> Reading:
     """The polls that a forecast would take from a file or, with `parties`, every row that has those columns."""
     wanted = Parties.of(calendar, parties)
     election = None
@@ -44,7 +46,7 @@ def read_source(path: Path, parties: Sequence[str] | None, calendar: Calendar) -
         reading = read_poll_file(path, path.name, wanted)
     if wanted.canadian:
         reading = placed(reading, calendar, election)
-    reading.polls = in_order(reading.polls, Firms())
+    reading.polls = in_order(reading.polls, Firms(firm_aliases))
     if wanted.canadian:
         reading.polls, repeats = count_once(reading.polls)
         reading.rejects += repeats
@@ -60,5 +62,5 @@ def read_polls(path: Path, parties: Sequence[str] | None) -> Frames:
     """
     from forecast_platform.sources.polls.frames import poll_frames  # `forecast polls` starts faster without pandas.
 
-    reading = read_source(path, parties, load_calendar())
+    reading = read_source(path, parties, load_calendar(), {})
     return poll_frames(reading.polls, reading.rejects)

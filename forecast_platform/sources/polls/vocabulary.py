@@ -13,6 +13,7 @@ VOCABULARY = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encodin
 COLUMNS: dict[str, list[str]] = VOCABULARY["columns"]
 
 
+@lru_cache(maxsize=4096)
 def squash(label: str) -> str:
     """A label without even its spaces, since a line break in a heading may or may not leave one."""
     return fold(label).replace(" ", "")

@@ -19,7 +19,7 @@ def write(tmp_path):
 @pytest.fixture
 def read(write, calendar):
     """Read one page or file, given its content."""
-    return lambda content, parties=None, name="file": read_source(write(name, content), parties, calendar)
+    return lambda content, parties=None, name="file": read_source(write(name, content), parties, calendar, {})
 
 
 @pytest.fixture

@@ -132,6 +132,12 @@ def test_a_new_party_counts_under_other_but_a_margin_does_not(read):
     assert found.shares == {"LPC": 42, "CPC": 36, "NDP": 12, "OTH": 4}
 
 
+def test_a_figure_that_spans_a_party_and_others_belongs_to_others(read):
+    headings = ["Polling firm", "Date", "LPC", "CPC", "PPC", "Others"]
+    (found,) = read(national(row("A", "March 2, 2026", 50, 44, '<td colspan="2">6</td>'), headings=headings)).polls
+    assert found.shares == {"LPC": 50, "CPC": 44, "OTH": 6}
+
+
 def test_named_parties_are_read_from_every_table_of_any_country(read):
     headings = ["Fieldwork date", "Pollster", "Red", "Blue", "Grün"]
     markup = page(
