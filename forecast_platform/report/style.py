@@ -1,5 +1,6 @@
 """What all charts share: colours, type, compact inline data, and the way to a Vega-Lite specification."""
 
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -91,7 +92,8 @@ def specification(draw: Callable[[], Chart]) -> dict[str, Any]:
 
 def image(spec: dict[str, Any], form: str, title: str, notes: Sequence[str] = ()) -> bytes:
     """A chart that stands alone, as `svg` or `png`."""
-    spec = spec | {"title": {"text": title, "subtitle": list(notes)}, "padding": 16, "background": "white"}
+    lines = [line for note in notes for line in textwrap.wrap(note, 100)]
+    spec = spec | {"title": {"text": title, "subtitle": lines}, "padding": 16, "background": "white"}
     spec.pop("usermeta", None)
     spec["params"] = [{key: param[key] for key in param.keys() - {"bind"}} for param in spec.get("params", [])]
     if form == "svg":

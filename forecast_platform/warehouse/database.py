@@ -17,7 +17,7 @@ DEMO_NOTICE = "Demo: the ridings, people, polls and results are all generated. T
 _HELD_BACK = {
     "blocked": "This forecast is stale. A check blocked the latest refresh",
     "failed": "This forecast is stale. The latest refresh failed",
-    "frozen": "This forecast is frozen",
+    "frozen": "This forecast is not being refreshed",
 }
 
 

@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -50,7 +51,7 @@ def _read(file: Path) -> pd.DataFrame:
 
 
 def _known_polls(polls: pd.DataFrame, shares: pd.DataFrame, election: str, as_of: str) -> pd.DataFrame:
-    polls = polls[(polls["election"] == election) & (polls["known_date"] <= as_of)]
+    polls = polls[(polls["election"] == election) & (pd.to_datetime(polls["known_date"]) <= as_of)]
     shares = shares[shares["poll_id"].isin(polls["poll_id"])].sort_values(["share", "party"], ascending=[False, True])
     words = [f"{party} {100 * share:.3g}" for party, share in zip(shares["party"], shares["share"], strict=True)]
     text = shares.assign(words=words).groupby("poll_id")["words"].agg(", ".join)
@@ -100,7 +101,8 @@ def forecast_table(home: Home, forecast_id: str, table: str) -> pd.DataFrame:
 
 def _tolerant(name: str, frame: pd.DataFrame) -> pd.DataFrame:
     """Conform stored rows, in which a column that was declared later is null even if it may not be today."""
-    dtypes = TABLES[name].empty().dtypes
-    frame = frame.reindex(columns=dtypes.index)
     whole = frame.dropna(axis=1).columns
-    return frame.astype({column: kind for column, kind in dtypes.items() if column in whole or kind.kind in "MO"})
+    columns = tuple(
+        column if column.name in whole else replace(column, nullable=True) for column in TABLES[name].columns
+    )
+    return replace(TABLES[name], columns=columns).conform(frame)

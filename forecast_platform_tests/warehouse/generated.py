@@ -1,4 +1,4 @@
-"""A small made-up forecast, as the pipeline would hand it over. Tables not built here are empty."""
+"""A small made-up forecast, as the pipeline would hand it over. Tables not built here are published empty."""
 
 import datetime as dt
 from functools import cache
@@ -15,7 +15,7 @@ from forecast_platform.domain.tables import TABLES
 from forecast_platform.warehouse.database import reading
 from forecast_platform.warehouse.history import record_forecast, record_scores
 from forecast_platform.warehouse.publish import publish
-from forecast_platform.warehouse.schema import FORECAST_TABLES
+from forecast_platform.warehouse.store import write_table
 
 PARTIES = ["LPC", "CPC", "NDP", "BQ", "GPC", "OTH"]
 SHARES = np.array([0.39, 0.36, 0.13, 0.07, 0.03, 0.02])
@@ -160,7 +160,7 @@ def _frames(as_of, swing, draws):
             }
         ),
     }
-    return {name: filled(name, frames.get(name, pd.DataFrame())) for name in FORECAST_TABLES if name != "forecast"}
+    return {name: filled(name, frame) for name, frame in frames.items()}
 
 
 def forecast_frames(forecast_id="a", as_of="2027-01-02", swing=0.0, draws=200, **row):
@@ -189,7 +189,7 @@ def stored(home, frames):
     folder = home.store / str(len(list(home.store.glob("*"))))
     folder.mkdir(parents=True)
     for name, frame in frames.items():
-        frame.to_parquet(folder / f"{name}.parquet")
+        write_table(name, frame, folder / f"{name}.parquet")
     return {name: folder / f"{name}.parquet" for name in frames}
 
 

@@ -20,7 +20,7 @@ def headline(home):
 
 
 def test_a_forecast_reads_back_after_the_store_is_deleted(home):
-    frames = record(home, "a/b", election_day="2027-03-01")
+    frames = record(home, "a/b", election_day="2027-03-01", scenario_description="x")
     shutil.rmtree(home.store)
     pd.testing.assert_frame_equal(forecasts(home), frames["forecast"])
     for table in ("forecast", "riding_forecast", "freshness", "seat_draws"):

@@ -103,9 +103,10 @@ def test_scores_replace_their_own_case_and_need_no_forecast(home):
 def test_history_from_another_release_still_opens(home):
     frames = forecast_frames("old")
     del frames["freshness"], frames["tipping_points"]
-    frames["seat_forecast"] = frames["seat_forecast"].drop(columns=["p_tie", "seats_p10"]).assign(retired=1)
-    frames["forecast"] = frames["forecast"].drop(columns="industry_corrected").assign(retired=1)
-    record_forecast(home, stored(home, frames), 1)
+    tables = stored(home, frames)
+    for name, later in (("seat_forecast", ["p_tie", "seats_p10"]), ("forecast", ["industry_corrected"])):
+        frames[name].drop(columns=later).assign(retired=1).to_parquet(tables[name])
+    record_forecast(home, tables, 1)
     record(home, "new", "2026-12-26")
     publish(home)
     assert list(query(home, "SELECT count(p_tie) AS n FROM history.seat_forecast").n) == [6]

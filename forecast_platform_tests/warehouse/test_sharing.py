@@ -39,7 +39,7 @@ def test_a_poll_made_private_later_leaves_old_forecasts_too(home):
     record_forecast(home, stored(home, frames), 1)
     reasons = {
         "/srv/a b/46.html, row 3: see https://example.org/a/b": "46.html, row 3: see https://example.org/a/b",
-        r"cannot read 'C:\Users\me\x.csv' and/or ~/polls/y.csv": "cannot read 'x.csv' and/or y.csv",
+        r"cannot read 'C:\Users\me\x.csv'; see ~/polls/y.csv": "cannot read 'x.csv'; see y.csv",
         f"{PRIVATE_FIRM.upper()} has LPC 99": "Withheld, since it concerns a private poll.",
         "polls/hush.csv, row 2: 61": "Withheld, since it concerns a private poll.",
     }

@@ -2,7 +2,7 @@
 CREATE VIEW scenario_effects AS
 WITH latest AS (
     SELECT * FROM history.forecast
-    WHERE scenario <> 'baseline' AND election = (SELECT election FROM main.forecast)
+    WHERE forecast_id <> baseline_id AND election = (SELECT election FROM main.forecast)
     QUALIFY row_number() OVER (PARTITION BY scenario ORDER BY as_of DESC, requested_at DESC) = 1
 )
 SELECT
