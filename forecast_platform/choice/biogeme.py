@@ -1,6 +1,7 @@
 """The same objective as `newton`, maximised by Biogeme, which is never given more than `MAX_PEOPLE` rows of people."""
 
 import logging
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -16,30 +17,34 @@ from forecast_platform.domain.errors import ForecastError
 MAX_PEOPLE = 2500
 
 
-def _rows(choices: Choices, prior: Normal, scale: np.ndarray) -> pd.DataFrame:
+def _rows(choices: Choices, prior: Normal | None, scale: np.ndarray) -> pd.DataFrame:
     """People, then one row for each parameter: a normal prior is a regression on the root of its precision."""
     people = {"chosen": choices.chosen, "importance": choices.weight}
     people |= {f"available_{a}": offered for a, offered in enumerate(choices.available)}
     people |= {f"x_{k}": choices.own[term] * scale[k] for k, term in enumerate(choices.term_of)}
     for k, values in enumerate(choices.shared, len(choices.term_of)):
         people |= {f"x_{k}_{a}": value * scale[k] for a, value in enumerate(values)}
+    if prior is None:
+        return pd.DataFrame(people, dtype=float)
     root = np.linalg.inv(np.linalg.cholesky(prior.covariance))
     beliefs = pd.DataFrame(root * scale).add_prefix("root_").assign(target=root @ prior.mean, available_0=1.0)
     return pd.concat([pd.DataFrame(people, dtype=float), beliefs], ignore_index=True).fillna(0.0)
 
 
-def maximise(choices: Choices, prior: Normal) -> np.ndarray:
+def maximise(choices: Choices, prior: Normal | None) -> np.ndarray:
     """The most probable parameters, by BFGS: Biogeme's second derivatives are what exhausts memory."""
-    from biogeme.biogeme import BIOGEME
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from biogeme.biogeme import BIOGEME
     from biogeme.database import Database
     from biogeme.expressions import Beta, LinearTermTuple, LinearUtility, Numeric, Variable
     from biogeme.models import loglogit
     from biogeme.parameters import Parameters
 
     logging.getLogger("biogeme").setLevel(logging.ERROR)
-    curvature = choices.information(choices.probabilities(prior.mean)) + np.linalg.inv(prior.covariance)
+    start = prior.mean if prior else np.zeros(len(choices.term_of) + len(choices.shared))
+    curvature = choices.information(choices.probabilities(start)) + (np.linalg.inv(prior.covariance) if prior else 0)
     scale = 1 / np.sqrt(np.diag(curvature))
-    betas = [Beta(f"b_{k:04}", float(start), None, None, 0) for k, start in enumerate(prior.mean / scale)]
+    betas = [Beta(f"b_{k:04}", float(value), None, None, 0) for k, value in enumerate(start / scale)]
 
     def linear(columns: dict[int, str]) -> LinearUtility | Numeric:
         terms = [LinearTermTuple(beta=betas[k], x=Variable(column)) for k, column in columns.items()]
@@ -53,10 +58,12 @@ def maximise(choices: Choices, prior: Normal) -> np.ndarray:
         for a in alternatives
     }
     likelihood = loglogit(utilities, {a: Variable(f"available_{a}") for a in alternatives}, Variable("chosen"))
-    distance = linear({k: f"root_{k}" for k in range(len(betas))}) - Variable("target")
+    objective = Variable("importance") * likelihood
+    if prior:
+        objective -= (linear({k: f"root_{k}" for k in range(len(betas))}) - Variable("target")) ** 2 / 2
     model = BIOGEME(
         Database("choices", _rows(choices, prior, scale)),
-        Variable("importance") * likelihood - distance * distance / 2,
+        objective,
         parameters=Parameters(),
         save_iterations=False,
         generate_html=False,
@@ -67,7 +74,7 @@ def maximise(choices: Choices, prior: Normal) -> np.ndarray:
         max_iterations=5000,
     )
     model.model_name = "vote"
-    results = model.estimate()
+    results = model.quick_estimate()
     if not results.algorithm_has_converged:
         raise ForecastError('Biogeme did not converge; use estimator = "newton"')
     values = results.get_beta_values()

@@ -24,11 +24,13 @@ def design(frame: pd.DataFrame, terms: Sequence[str], specification: Specificati
     """The terms' values, [rows, terms]. By default a term that reads a null or absent column adds no utility."""
     names = {name for term in terms for name in factors(term)}
     values = {name: _values(frame, specification.variables[name]) for name in names}
-    matrix = np.ones((len(frame), len(terms)))
-    for position, term in enumerate(terms):
+    matrix = np.ones((len(terms), len(frame)))
+    for product, term in zip(matrix, terms, strict=True):
         for name in factors(term):
-            matrix[:, position] *= values[name]
-    return np.where(np.isnan(matrix), unknown, matrix)
+            # Zero times an unknown is known: nobody in Ontario is a francophone Quebecer.
+            product[:] = np.where((product == 0) | (values[name] == 0), 0, product * values[name])
+        product[np.isnan(product)] = unknown
+    return np.ascontiguousarray(matrix.T)
 
 
 def party_design(

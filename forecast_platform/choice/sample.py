@@ -86,9 +86,10 @@ def lay_out(
     own_terms = [term for term in own_terms if term in columns]
 
     weight = people["weight"].to_numpy(float)
-    filled = expected_values(np.concatenate(list(columns.values())), weight)
+    observed = np.concatenate(list(columns.values()))
+    filled = expected_values(observed, weight)
     own, shared = filled[: len(own_terms)], filled[len(own_terms) :].reshape(-1, *available.shape)
-    free = np.stack([_identified(own[:, offered]) for offered in available], axis=1)
+    free = np.stack([_identified(np.nan_to_num(observed[: len(own), offered])) for offered in available], axis=1)
     free[:, 0] = False
     term_of, alternative_of = np.nonzero(free)
     parameters: list[Parameter] = [(own_terms[t], alternatives[a]) for t, a in np.argwhere(free)]

@@ -34,7 +34,7 @@ class Pooled(NamedTuple):
 
 
 def _covariance(sample: Sample, specification: Specification, term_sd: float, regional_sd: float) -> np.ndarray:
-    """Every alternative's coefficient varies independently, so its differences from the reference's correlate by half."""
+    """Alternatives vary independently, so their differences from the reference correlate by half."""
     terms, alternatives = np.array(sample.parameters, object).T
     regional = np.array([specification.level(term) == "constant" for term in terms])
     sd = np.where(terms == CONSTANT, CONSTANT_SD, np.where(regional, regional_sd, term_sd)) / sample.units
@@ -49,6 +49,11 @@ def shrinkage(sample: Sample, specification: Specification, model: Model) -> Nor
     return Normal(np.zeros(len(covariance)), covariance)
 
 
+def drift(sample: Sample, specification: Specification, sd: float) -> np.ndarray:
+    """The covariance of the coefficients' move from one election to the next."""
+    return _covariance(sample, specification, sd, REGIONAL_DRIFT_SD)
+
+
 def _quadratic(study: Choices, prior: Normal) -> tuple[np.ndarray, np.ndarray]:
     """The study's log-likelihood near its own fit, as `linear @ b - b @ information @ b / 2`."""
     parameters = maximise(study, prior)
@@ -57,7 +62,7 @@ def _quadratic(study: Choices, prior: Normal) -> tuple[np.ndarray, np.ndarray]:
     return study.gradient(probabilities) + information @ parameters, information
 
 
-def _log_evidence(quadratics: list[tuple[np.ndarray, np.ndarray]], prior: Normal, drift: np.ndarray) -> float:
+def _log_evidence(quadratics: list[tuple[np.ndarray, np.ndarray]], prior: Normal, move: np.ndarray) -> float:
     """The log probability of all studies under this drift, up to a constant, by a Kalman filter."""
     (mean, covariance), total = prior, 0.0
     for linear, information in quadratics:
@@ -65,25 +70,23 @@ def _log_evidence(quadratics: list[tuple[np.ndarray, np.ndarray]], prior: Normal
         pull, after = linear + precision @ mean, np.linalg.inv(precision + information)
         total += np.linalg.slogdet(after)[1] - np.linalg.slogdet(covariance)[1]
         total += pull @ after @ pull - mean @ precision @ mean
-        mean, covariance = after @ pull, after + drift
+        mean, covariance = after @ pull, after + move
     return total / 2
 
 
 def pool_studies(sample: Sample, specification: Specification, model: Model, newest: Estimator = maximise) -> Pooled:
     """Fit the studies in turn; `newest` estimates the last of them."""
     studies, prior = sample.studies(), shrinkage(sample, specification, model)
-
-    def drift(sd: float) -> np.ndarray:
-        return _covariance(sample, specification, sd, REGIONAL_DRIFT_SD)
-
     drift_sd = model.drift_sd
     if len(studies) > 1:
         quadratics = [_quadratic(study, prior) for study in studies]
         scores = np.linspace(-3, 3, 25)
         candidates = drift_sd * np.exp(LOG_DRIFT_SD * scores)
-        log_posterior = np.array([_log_evidence(quadratics, prior, drift(sd)) for sd in candidates]) - scores**2 / 2
+        log_evidence = [_log_evidence(quadratics, prior, drift(sample, specification, sd)) for sd in candidates]
+        log_posterior = log_evidence - scores**2 / 2
         drift_sd = float(np.average(candidates, weights=np.exp(log_posterior - log_posterior.max())))
+    move = drift(sample, specification, drift_sd)
     for study in studies:
         fit = sandwich(study, prior, (newest if study is studies[-1] else maximise)(study, prior))
-        prior = Normal(fit.mean, fit.covariance + drift(drift_sd))
-    return Pooled(fit, drift(drift_sd), drift_sd)
+        prior = Normal(fit.mean, fit.covariance + move)
+    return Pooled(fit, move, drift_sd)

@@ -34,6 +34,8 @@ class _Margins:
     """Published shares as [groups, parties], NaN where there is none, and the study's people in those groups."""
 
     shares: np.ndarray
+    coverage: np.ndarray
+    """For each cell, the fraction of the combined polls' respondents whose poll published it."""
     choices: Choices
     members: np.ndarray
     """[groups, people]: for a member, the reciprocal of the group's total weight; else 0."""
@@ -46,14 +48,15 @@ class _Margins:
         averaging, parties = self.members * self.choices.weight, len(probabilities)
         spread = probabilities[:, None] * (np.eye(parties)[:, :, None] - probabilities)
         slopes = np.stack([averaging @ self.choices.slopes(by_party).T for by_party in spread], axis=1)
-        flat = spread.reshape(parties**2, -1).T
-        overlaps = np.stack([(averaging * members) @ flat for members in self.members])
+        flat = np.ascontiguousarray(spread.reshape(parties**2, -1).T)
+        overlaps = np.stack([averaging[:, group > 0] @ flat[group > 0] * group.max() for group in self.members])
         errors = overlaps.reshape(*overlaps.shape[:2], parties, parties).transpose(0, 2, 1, 3) / self.sampling_rate
 
         expected = averaging @ probabilities.T
         cells = ~np.isnan(self.shares) & (expected > 0)
         root = np.sqrt(expected[cells])
-        errors = errors[cells][:, cells] + CELL_SD**2 * np.eye(len(root))
+        errors = errors[cells][:, cells]
+        errors += np.diag(np.diag(errors) * (1 / self.coverage[cells] - 1) + CELL_SD**2)
         return (
             np.sqrt(self.shares[cells]) - root,
             slopes[cells] / (2 * root[:, None]),
@@ -74,7 +77,7 @@ def update_vote_model(
     calendar: Calendar,
     election: Election,
 ) -> Frames:
-    """`model_coefficients` and `model_covariance` of `vote`, whose errors include the drift that no crosstab resolves."""
+    """`model_coefficients` and `model_covariance` of `vote`, with errors that include unresolved drift."""
     parameters, start, covariance = from_tables(model_coefficients, model_covariance, MODEL)
     covariance = covariance + covariance_matrix(model_covariance, DRIFT, parameters)
     sample = voter_sample(respondents, results, riding_profiles, boundaries, specification, calendar, election)
@@ -82,7 +85,8 @@ def update_vote_model(
 
     in_source = sample.people["survey"].isin(synthetic_poll["survey"]).to_numpy()
     people, choices = sample.people[in_source], sample.choices.of(in_source)
-    published = synthetic_poll_fit.pivot(index=["dimension", "category"], columns="party", values="achieved")
+    cells = synthetic_poll_fit.set_index(["dimension", "category", "party"])
+    published = cells["achieved"].unstack()
     members = np.array([in_group(people, *group) for group in published.index]).reshape(len(published), len(people))
     sizes = members @ choices.weight
     published = published[sizes > 0].reindex(columns=sample.alternatives)
@@ -91,6 +95,10 @@ def update_vote_model(
     records = len(synthetic_poll.drop_duplicates(["survey", "respondent"]))
     margins = _Margins(
         published.to_numpy(),
+        (cells["poll_size"].astype(float).unstack().reindex_like(published) / len(synthetic_poll))
+        .clip(upper=1)
+        .fillna(1)
+        .to_numpy(),
         choices,
         members[sizes > 0] / sizes[sizes > 0, None],
         records / specification.crosstabs.design_effect / choices.weight.sum(),

@@ -57,7 +57,12 @@ def _delimited(path: Path, wanted: Collection[str]) -> pd.DataFrame:
             use_threads=False,
             encoding="utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "latin1",
         ),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        ),
         pyarrow.csv.ConvertOptions(include_columns=present, decimal_point="," if separator == ";" else "."),
     )
     frame = table.to_pandas()

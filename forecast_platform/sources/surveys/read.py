@@ -44,6 +44,12 @@ def _answers(path: Path, raw: pd.DataFrame, column: str, question: Question) -> 
     elif question.range:
         numbers = _numbers(path, raw[column], question)
         answers = numbers.where(numbers.between(*question.range)) + question.offset
+        strays = numbers[(numbers > 0) & answers.isna()]
+        if len(strays) > answers.count():
+            cause = (
+                "{} is {:g}, and most of its values lie outside {:,.10g} to {:,.10g}; check its unit and decimal mark"
+            )
+            raise InputError(path, cause.format(column, strays.iloc[0], *question.range), int(strays.index[0]))
     else:
         numbers = _numbers(path, raw[column], question)
         answers = numbers.map({code: value for value, codes in question.codes.items() for code in codes})
