@@ -10,7 +10,8 @@ from forecast_platform.sources.cells import is_blank, parse_count, parse_flag, p
 from forecast_platform.sources.polls.poll import Poll
 from forecast_platform.sources.polls.vocabulary import region_named
 
-MAX_SAMPLE = 1_000_000
+MAX_FRACTIONAL = re.compile(r"\d{4,7}[.,]\d+|\d{2,3}[.,](\d{1,2}|\d{4,})")
+_SAMPLE = 1_000_000
 MAX_NAME_CHARACTERS = 120
 YEARS = range(1900, 2200)
 MID_TO_END = dt.timedelta(days=1)
@@ -24,10 +25,13 @@ _SAMPLE = re.compile(r"(?:n ?= ?|~|≈|c\. ?)?(.*?)(?: ?[-–] ?\d[\d,. ]*)?\+?(
 
 @lru_cache(maxsize=16384)
 def parse_sample(text: str) -> int | None:
-    """A sample size, without notes around it. Of a range, the lower end; 0 is unknown."""
+    """A sample size, without notes around it. Of a range, the lower end; an effective size is rounded."""
     match = _SAMPLE.fullmatch(text[:MAX_NAME_CHARACTERS])
+    figure = match[1] if match else text
     try:
-        size = None if text.upper() in ("TBA", "TBC") else parse_count(match[1] if match else text)
+        if _FRACTIONAL.fullmatch(figure):
+            figure = f"{parse_number(figure):.0f}"
+        size = None if figure.upper() in ("TBA", "TBC") else parse_count(figure)
     except ValueError:
         raise ValueError(f"sample size {text!r} is not a whole number") from None
     if size and size > MAX_SAMPLE:

@@ -91,6 +91,13 @@ def test_a_bad_row_is_listed_with_its_row_and_reason(read, line, reason):
     assert [(reject.row, reason in reject.reason) for reject in reading.rejects] == [(3, True)]
 
 
+@pytest.mark.parametrize(
+    ("text", "size"), [("1450.54285", 1451), ("1.450", 1450), ("~1 450 (LV)", 1450), ("757-852", 757), ("0", None)]
+)
+def test_sample_sizes(read, text, size):
+    assert read(f"{HEADER}\nA,2026-02-23,CA,{text},42,36,12,7").polls[0].sample_size == size
+
+
 def test_a_riding_column_outranks_the_region(read):
     assert read(f"{HEADER},riding\nA,2026-02-23,QC,900,42,36,12,7,24007").polls[0].region == "24007"
 
