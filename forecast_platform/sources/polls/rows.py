@@ -10,8 +10,7 @@ from forecast_platform.sources.cells import is_blank, parse_count, parse_flag, p
 from forecast_platform.sources.polls.poll import Poll
 from forecast_platform.sources.polls.vocabulary import region_named
 
-MAX_FRACTIONAL = re.compile(r"\d{4,7}[.,]\d+|\d{2,3}[.,](\d{1,2}|\d{4,})")
-_SAMPLE = 1_000_000
+MAX_SAMPLE = 1_000_000
 MAX_NAME_CHARACTERS = 120
 YEARS = range(1900, 2200)
 MID_TO_END = dt.timedelta(days=1)
@@ -20,6 +19,7 @@ MID_TO_KNOWN = dt.timedelta(days=5)
 """By when fieldwork of up to eleven days is over."""
 
 _FRACTION = re.compile(r"\( ?(\d{1,3}(?:\.\d{1,3})?) ?[/⁄] ?(\d{1,3}) ?\)")
+_FRACTIONAL = re.compile(r"\d{4,7}[.,]\d+|\d{2,3}[.,](\d{1,2}|\d{4,})")
 _SAMPLE = re.compile(r"(?:n ?= ?|~|≈|c\. ?)?(.*?)(?: ?[-–] ?\d[\d,. ]*)?\+?(?: ?\(.*\))?(?: [LR]V)?", re.IGNORECASE)
 
 
