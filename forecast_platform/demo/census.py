@@ -77,7 +77,7 @@ def _cells(
     residents: pd.DataFrame, ridings: pd.DataFrame, census: int, map: str, rng: np.random.Generator
 ) -> pd.DataFrame:
     """One row for each place and characteristic. A category that the codebook merges is split evenly again."""
-    cell = 2 * ridings.index.get_indexer(residents[map]) + (residents.gender == "female").to_numpy()
+    cell = 2 * np.searchsorted(ridings.index, residents[map]) + (residents.gender == "female").to_numpy()
     weights = {False: residents.weight.to_numpy(), True: (residents.weight / residents.household_size).to_numpy()}
     places = {"place": [_CANADA, *ridings.index], "place_name": ["Canada", *ridings.name]}
     tables: dict[int, pd.DataFrame] = {}
@@ -121,7 +121,7 @@ def _layout_2016(cells: pd.DataFrame) -> bytes:
     }
     for column, member in zip(_COLUMNS, ("[1]: Total - Sex", "[2]: Male", "[3]: Female"), strict=True):
         text = cells[column].map("{:.10g}".format)
-        columns[f"Dim: Sex (3): Member ID: {member}"] = text.where(cells[column].notna(), _symbols(cells, column))
+        columns[f"Dim: Sex (3): Member ID: {member}"] = np.where(cells[column].notna(), text, _symbols(cells, column))
     return csv_bytes(pd.DataFrame(columns))
 
 

@@ -75,15 +75,16 @@ def hold_elections(
         pull = slates.running * np.exp(INCUMBENCY * slates.incumbent + CAMPAIGN_SCALE * rng.standard_t(5, len(slates)))
         local = (
             np.exp(taste[locality])
-            * pull.to_numpy().reshape(len(ridings), -1)[ridings.get_indexer(places[election.map])]
+            * pull.to_numpy().reshape(len(ridings), -1)[np.searchsorted(ridings, places[election.map])]
         )
         chances = voters.choices(opinion.on(election.vote_date), local)
         local_votes = pd.DataFrame(chances * voters.votes[:, None]).groupby(voters.people.neighbourhood).sum()
         local_votes = local_votes.reindex(places.index, fill_value=0).round().astype(int)
         slates["votes"] = local_votes.groupby(places[election.map]).sum().to_numpy().ravel()
         candidates = slates[slates.running].reset_index().sort_values(["riding", "votes"], ascending=[True, False])
-        winners = candidates.drop_duplicates("riding").itertuples()
-        members, last_map = {row.riding: Member(row.candidate, row.party) for row in winners}, election.map
+        winners = candidates.drop_duplicates("riding")
+        members = dict(zip(winners.riding, map(Member, winners.candidate, winners.party), strict=True))
+        last_map = election.map
         count = Count(election, chances, local_votes.to_numpy(), candidates, [], [])
         following = calendar.cycle_of(election.vote_date + dt.timedelta(1))
         dissolution = min(PLAN.settled_date, (following and following.writ_date) or dt.date.max)

@@ -34,9 +34,10 @@ def draw_residents(geography: Geography, seed: int) -> pd.DataFrame:
     people = people.assign(
         weight=people.population / people.groupby("neighbourhood").population.transform("size"),
         age=age,
-        gender=pd.Categorical.from_codes(rng.binomial(1, 0.5 - 0.003 * np.maximum(age - 60, 0)), GENDERS),
+        gender=pd.Categorical.from_codes(rng.binomial(1, 0.5 - 0.003 * np.maximum(age - 60, 0)), pd.Index(GENDERS)),
         education=pd.Categorical.from_codes(
-            np.where(age < 15, -1, np.digitize(schooling - 3 * (age < VOTING_AGE), _EDUCATION_CUTS)), EDUCATION_LEVELS
+            np.where(age < 15, -1, np.digitize(schooling - 3 * (age < VOTING_AGE), _EDUCATION_CUTS)),
+            pd.Index(EDUCATION_LEVELS),
         ),
         language=pd.Categorical(language),
         official_language=pd.Categorical(

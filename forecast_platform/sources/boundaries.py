@@ -1,6 +1,7 @@
 """Riding outlines from GeoJSON, TopoJSON or Elections Canada's zipped shapefile, simplified for a web page."""
 
 import json
+import re
 import struct
 import zipfile
 import zlib
@@ -159,6 +160,8 @@ def _read_areas(path: Path) -> pd.Series:
     areas = {}
     for row in sheet.rows:
         with sheet.reading(row):
+            if re.fullmatch(r"\d{1,3},\d{3}", row.get("area_km2")):
+                raise ValueError(f"area {row.get('area_km2')!r} is ambiguous: write it without a comma")
             area = parse_number(row.get("area_km2"))
             if area is not None and area <= 0:
                 raise ValueError("an area must be above zero")

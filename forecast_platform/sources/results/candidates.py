@@ -1,11 +1,13 @@
 """The user's file of who is, and is not, running in the coming election."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar
+from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.regions import region_of
@@ -22,6 +24,9 @@ _COLUMNS = ("riding", "party", "candidate", "incumbent", "running")
 def read_candidates(path: Path, calendar: Calendar, ridings: Collection[int] | None = None) -> pd.DataFrame:
     """Read `riding` and `party`, with `candidate`, `incumbent` and `running` where they are given."""
     sheet = read_sheet(path, _COLUMNS[:2], ALIASES)
+    for absent in (column for column in _COLUMNS if column not in sheet.headings):
+        for near in get_close_matches(absent, sheet.headings.keys() - set(_COLUMNS), n=1, cutoff=0.75):
+            raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
     affiliations = Affiliations(calendar)
     records = {}
     for row in sheet.rows:

@@ -25,10 +25,12 @@ def count(sheet: Sheet, row: Row, column: str, blank: int | None = None) -> int:
 
 
 def check_ridings(path: Path, ridings: pd.DataFrame, map: str) -> None:
-    """Every riding of the map must be there once, with votes."""
+    """Every riding of the map must be there once, with a name and votes."""
     check_map(path, set(ridings.get("riding", ())), map)
     if len(repeated := ridings[ridings.riding.duplicated()]):
         raise InputError(path, f"riding {repeated.riding.iloc[0]} is listed twice", int(repeated.row.iloc[0]))
+    if len(unnamed := ridings[ridings.riding_name == ""]):
+        raise InputError(path, f"riding {unnamed.riding.iloc[0]} has no name", int(unnamed.row.iloc[0]))
     if len(empty := ridings[ridings.valid_votes <= 0]):
         raise InputError(path, f"riding {empty.riding.iloc[0]} has no votes", int(empty.row.iloc[0]))
 

@@ -32,7 +32,8 @@ HEADINGS = {
 
 def read_election_night(path: Path, election: Election, calendar: Calendar) -> Frames:
     """Read each riding's latest stage of counting. The file has neither electors nor incumbency."""
-    sheet = read_sheet(path, list(HEADINGS), {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
+    required = [name for name in HEADINGS if name not in ("percent", "middle_names")]
+    sheet = read_sheet(path, required, {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
     affiliations = Affiliations(calendar)
     records = []
     for row in sheet.rows:

@@ -1,5 +1,7 @@
 """Today's House: the last election's winners, changed by each dated record since."""
 
+from typing import Any
+
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
@@ -17,7 +19,7 @@ def sitting_members(
     """Who holds each seat of the parliament that `election` will replace, on that parliament's own map."""
     start = pd.Timestamp(calendar.cycle_start(election.id))
     winners = results[(results.election == election.previous) & (results.stage != "transposed") & results.elected]
-    seats = {
+    seats: dict[Any, dict[str, Any]] = {
         winner.riding: {
             "riding": winner.riding,
             "member": winner.candidate,

@@ -1,6 +1,7 @@
 """Riding numbers, and the check that a file holds a whole map."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from forecast_platform.domain.errors import InputError
@@ -10,7 +11,9 @@ from forecast_platform.sources.cells import parse_count
 
 def riding_number(text: str, known: Collection[int] | None = None) -> int:
     """Read a riding's number: two digits for the province, then three. It must be in `known`, if that is given."""
-    number = parse_count(text) or 0
+    number = 0
+    with suppress(ValueError):
+        number = parse_count(text) or 0
     if number // 1000 not in PROVINCE_OF_NUMBER or number % 1000 == 0:
         raise ValueError(f"{text!r} is not a five-digit riding number")
     if known is not None and number not in known:

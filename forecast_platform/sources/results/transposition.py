@@ -24,7 +24,11 @@ def read_transposition(path: Path, release: Transposition, calendar: Calendar) -
     """Read one row for each party with votes. `OTH` is marked independent where independents cast most of it."""
     sheet = read_sheet(path, _REQUIRED)
     affiliations = Affiliations(calendar)
-    parties = {name: affiliations.heading(text) for name, text in sheet.headings.items() if name not in _NOT_PARTIES}
+    parties = {
+        name: affiliations.heading(heading)
+        for name, heading in sheet.headings.items()
+        if name not in _NOT_PARTIES and any(row.get(name)[:1].isdigit() for row in sheet.rows)
+    }
     if all(affiliation.party == OTHER for affiliation in parties.values()):
         raise InputError(path, "has no column for any party of the calendar; use the file with one column to a party")
     results, totals = [], []
