@@ -52,9 +52,10 @@ def riding_covariates(
 
     The outline's area, which includes water, stands in where the profile has no land area.
     """
+    numbers = np.asarray(ridings)
     profile = riding_profiles[riding_profiles["map"] == riding_map].sort_values("profile")
-    profile = profile.groupby("riding")[["population", "area_km2"]].last().reindex(ridings)
-    outline_area = boundaries[boundaries["map"] == riding_map].set_index("riding")["area_km2"].reindex(ridings)
+    profile = profile.groupby("riding")[["population", "area_km2"]].last().reindex(numbers)
+    outline_area = boundaries[boundaries["map"] == riding_map].set_index("riding")["area_km2"].reindex(numbers)
     area = profile["area_km2"].fillna(outline_area)
     return pd.DataFrame(
         {

@@ -49,7 +49,7 @@ def voter_sample(
         located = study["riding"].dropna().astype(int)
         if located.empty:
             continue
-        riding_map = calendar.surveys[survey].map
+        riding_map = calendar.surveys[str(survey)].map
         covariates = riding_covariates(located.unique(), riding_map, riding_profiles, boundaries)
         density[located.index] = located.map(covariates["density"])
         last = results[(results["election"] == _election_before(study, calendar)) & (results["map"] == riding_map)]
@@ -57,6 +57,6 @@ def voter_sample(
             votes = last.groupby(["riding", _folded(last["party"], election)])["votes"].sum().unstack(fill_value=0)
             shares = votes.div(votes.sum(axis=1), axis=0).reindex(columns=parties, fill_value=0)
             previous_shares[located.index] = shares.reindex(located)
-    chosen, terms = parties.get_indexer(people["vote"]), specification.vote.terms
+    chosen, terms = parties.get_indexer(pd.Index(people["vote"])), specification.vote.terms
     people = people.assign(density=density)
     return lay_out(people, chosen, available, list(parties), terms, specification, previous_shares)

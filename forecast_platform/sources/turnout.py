@@ -45,7 +45,7 @@ def _estimate(row: Row) -> dict[str, object] | None:
 
 def read_turnout(data: Path) -> Frames:
     """`official_turnout`, empty without a file. Where files overlap, the last by name is the revision that counts."""
-    estimates = []
+    estimates: list[dict[str, object]] = []
     for path in turnout_files(data):
         sheet = read_sheet(path, COLUMNS)
         found = []

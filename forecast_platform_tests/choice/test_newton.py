@@ -54,11 +54,11 @@ def test_errors_match_the_spread_of_estimates_under_uneven_weights():
     choices = replace(choices, weight=np.where(np.abs(choices.own[0]) > 1, 6.0, 1.0))
     truth, flat, rng = np.linspace(-0.5, 0.5, 6), Normal(np.zeros(6), 1e4 * np.eye(6)), np.random.default_rng(1)
     cumulative, fits = choices.probabilities(truth).cumsum(axis=0), []
-    for _ in range(300):
+    for _ in range(1000):
         choices = replace(choices, chosen=(rng.random(1500) > cumulative).sum(axis=0))
         fits.append(sandwich(choices, flat, maximise(choices, flat)))
     errors = np.sqrt(np.mean([np.diag(fit.covariance) for fit in fits], axis=0))
-    assert errors == pytest.approx(np.std([fit.mean for fit in fits], axis=0), rel=0.12)
+    assert errors == pytest.approx(np.std([fit.mean for fit in fits], axis=0), rel=0.08)
 
 
 def test_a_perfect_predictor_stays_finite():
