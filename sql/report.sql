@@ -14,6 +14,10 @@ FROM parties ORDER BY position;
 -- name: vacancies
 SELECT today FROM standings WHERE party = 'vacant';
 
+-- name: house_changes
+SELECT max(date) AS newest_date FROM house_changes
+WHERE date > (SELECT min(since_date) FROM members) HAVING count(*) > 0;
+
 -- name: seat_counts
 SELECT party, seats, count(*) AS draws FROM seat_draws GROUP BY ALL ORDER BY ALL;
 
@@ -84,7 +88,7 @@ FROM backtest_calibration WHERE model = 'microsimulation';
 FROM freshness ORDER BY input DESC, region <> 'CA', region;
 
 -- name: inputs
-FROM inputs ORDER BY status = 'used', input;
+FROM inputs ORDER BY status = 'used', status = 'assumed', status = 'missing', input, date, description;
 
 -- name: notices
 FROM notices WHERE kind = 'override' ORDER BY noticed_at DESC LIMIT 20;

@@ -61,7 +61,7 @@ def figures(frames: Frames) -> dict[str, Figure]:
 
     add(
         "seats",
-        "Seats in the simulated elections",
+        "Seats, with medians and 80% ranges",
         seat_charts.seat_distributions,
         frames["seat_counts"],
         majority,
@@ -74,12 +74,12 @@ def figures(frames: Frames) -> dict[str, Figure]:
     polls = frames["plotted_polls"].drop_duplicates("poll_id").join(shares, on="poll_id")
     for region in (NATIONAL, *POLLING_REGIONS):
         intention = frames["intention"][frames["intention"]["region"] == region]
-        title, height = f"Vote intention: {REGION_NAMES[region]}", 380 if region == NATIONAL else 210
+        title, height = f"Vote intention: {REGION_NAMES[region]}, with 80% ranges", 380 if region == NATIONAL else 210
         add(f"trend_{region}", title, poll_charts.trend, intention, polls[polls["region"] == region], colours, height)
     for party in frames["seats"].nlargest(3, "vote_share_mean")["party"]:
         add(
             f"house_effects_{party}",
-            f"House effects: {party}",
+            f"{party} house effects, with 80% ranges",
             poll_charts.house_effects,
             frames["house_effects"],
             party,
@@ -91,7 +91,7 @@ def figures(frames: Frames) -> dict[str, Figure]:
         partial(maps.tile_map, ridings, colours, tiles.NARROW),
     )
     add("boundary_map", "The favourite in each riding", maps.boundary_map, ridings.dropna(subset="outline"), colours)
-    add("groups", "Vote and turnout by group", seat_charts.groups, frames["groups"], colours)
+    add("groups", "Vote and turnout by group, in per cent", seat_charts.groups, frames["groups"], colours)
     add(
         "scenarios",
         "What each scenario changes",

@@ -14,6 +14,8 @@ from forecast_platform.report.style import Chart, Colours, inline
 from forecast_platform.report.tiles import Stack, tile_layout
 
 SHADES = {"safe": 1.0, "likely": 0.72, "leaning": 0.45, "toss-up": 0.2}
+ARCTIC, ARCTIC_KM = ("NT", "NU"), 300
+"""The territories that are cut off, and the least that is left of any riding."""
 DETAIL = 60
 """An outline is simplified to this fraction of its riding's width."""
 
@@ -80,6 +82,11 @@ def boundary_map(ridings: pd.DataFrame, colours: Colours) -> Chart:
     """The ridings as they lie, from each one's `outline`, in all Canada or a province that the reader picks."""
     rows, channels = _described(ridings, colours)
     outlines = shapely.from_wkt(rows["outline"].to_numpy())
+    # The northern ridings run across the sea to the Pole, and would take half of the map.
+    southern = outlines[~rows["province"].isin(ARCTIC)]
+    west, south, east, _ = shapely.total_bounds(outlines)
+    north = max(shapely.total_bounds(southern)[3], shapely.bounds(outlines)[:, 1].max() + ARCTIC_KM)
+    outlines = shapely.clip_by_rect(outlines, west - 1, south - 1, east + 1, north)
     outlines = shapely.simplify(outlines, np.sqrt(shapely.area(outlines)).clip(max=300) / DETAIL)
     outlines = shapely.transform(outlines, lambda points: points.round(1))
     rows["place"] = [PROVINCES[code].name for code in rows["province"]]
@@ -98,5 +105,5 @@ def boundary_map(ridings: pd.DataFrame, colours: Colours) -> Chart:
         .encode(**channels)
         .project("identity", reflectY=True)
         .add_params(place)
-        .properties(width=style.WIDTH, height=round(0.7 * style.WIDTH), usermeta={"aspect": 0.7})
+        .properties(width=style.WIDTH, height=round(0.62 * style.WIDTH), usermeta={"aspect": 0.62})
     )

@@ -59,13 +59,16 @@ def house_effects(effects: pd.DataFrame, party: str, colours: Colours) -> Chart:
     reach = 100 * effects[["p10", "p90"]].abs().to_numpy().max()
     rows = effects.loc[effects["party"] == party, ["firm", "party", "mean", "p10", "p90"]]
     rows[["mean", "p10", "p90"]] *= 100
-    scale, axis = alt.Scale(domain=[-reach, reach]), alt.Axis(format="+~f", tickCount=5)
+    scale, axis = (
+        alt.Scale(domain=[-reach, reach]),
+        alt.Axis(labelExpr="(datum.value > 0 ? '+' : '') + datum.label", tickCount=5),
+    )
     base = alt.Chart().encode(
         alt.Y("firm:N", title=None, axis=alt.Axis(labelLimit=130, labelColor=style.INK)),
         color=by_party(style.party_colours(colours, [party])),
         tooltip=[alt.Tooltip("firm:N", title="Firm"), alt.Tooltip("mean:Q", title="Points", format="+.1f")],
     )
-    title = f"{party} share against the industry's, in points"
+    title = f"Lean to {party}, in points"
     return alt.layer(
         base.mark_rule(strokeWidth=2, opacity=0.5).encode(
             alt.X("p10:Q", scale=scale, axis=axis, title=title), x2=alt.X2("p90:Q")

@@ -9,6 +9,7 @@ from forecast_platform.report import style, wording
 from forecast_platform.report.style import Chart, Colours, by_party, dates, inline
 
 HORIZONS = {"today": "If held that day", "election_day": "On election day"}
+_SELF_EVIDENT = ("all", "gender", "language")
 PLACE_NAMES = {code: province.name for code, province in PROVINCES.items()} | REGION_NAMES
 
 
@@ -99,12 +100,17 @@ def scenario_effects(effects: pd.DataFrame, colours: Colours) -> Chart:
     ).properties(width=style.WIDTH, height=(16 * len(colours) + 20) * max(1, rows["scenario"].nunique()))
 
 
+def _group_name(dimension: str, category: str) -> str:
+    plain = "*" in dimension or dimension in _SELF_EVIDENT
+    return wording.label(category if plain else f"{dimension}: {category}")
+
+
 def groups(forecast: pd.DataFrame, colours: Colours) -> Chart:
     """Each demographic group's vote and turnout, in a place that the reader picks."""
     colours = style.party_colours(colours, forecast["party"])
     rows = forecast.assign(
         place=forecast["geography"].map(PLACE_NAMES).fillna(forecast["geography"]),
-        Group=(forecast["dimension"].map(wording.label) + ": " + forecast["category"].str.replace("_", " ")),
+        Group=list(map(_group_name, forecast["dimension"], forecast["category"])),
     )
     wide = rows.pivot_table("share", ["place", "Group", "turnout"], "party", sort=False).round(3).reset_index()
     places = sorted(set(wide["place"]), key=lambda name: (name != PLACE_NAMES[NATIONAL], name))

@@ -25,7 +25,8 @@ _CONFIG = {
         **{"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 12, "titleFontSize": 12},
         **{"titleFontWeight": "normal", "gridColor": RULE, "domain": False, "ticks": False, "labelPadding": 6},
     },
-    "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "labelColor": INK, "symbolOpacity": 1},
+    "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "labelColor": INK, "symbolOpacity": 1}
+    | {"layout": {"bottom": {"direction": "vertical", "margin": 6}}},
     "header": {"labelFontSize": 13, "labelFontWeight": "bold", "title": None},
     "text": {"fontSize": 12, "color": INK},
     "title": {"anchor": "start", "fontSize": 18, "subtitleColor": MUTED, "subtitlePadding": 6, "offset": 16},

@@ -2,15 +2,13 @@
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from forecast_platform.cli import main
-from forecast_platform_tests.warehouse.generated import week  # noqa: F401
+from forecast_platform_tests.warehouse.generated import query, week  # noqa: F401
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
 COMMANDS = [
@@ -28,15 +26,21 @@ def test_each_query_has_an_answer(week, words):  # noqa: F811
     assert "(no rows)" not in result.stdout
 
 
-@pytest.mark.slow
-def test_the_whole_guide_on_real_data(real_data, tmp_path):
-    def forecast(*words):
-        command = [Path(sys.executable).with_name("forecast"), *words, "--home", tmp_path / "home"]
-        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+@pytest.fixture
+def scenario_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ontario.toml").write_text(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])
 
-    (tmp_path / "ontario.toml").write_text(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])
-    forecast("run", "--data", real_data, "--as-of", "2026-10-10")
-    forecast("run")
+
+def test_the_scenario_reaches_the_report(demo_home, forecast, scenario_file):
+    forecast(*next(words for words in COMMANDS if words[0] == "run"), "--home", demo_home.root)
+    assert query(demo_home, "FROM scenario_effects WHERE party = 'LPC'").vote_share_change[0] > 0.01
+    assert "Five points move" in demo_home.report.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_whole_guide_on_real_data(real_home, forecast, scenario_file):
+    forecast("run", "--as-of", "2026-10-10", "--home", real_home.root)
     for words in COMMANDS:
-        assert "(no rows)" not in forecast(*words), words
-    assert (tmp_path / "for-publication" / "charts" / "scenarios.png").exists()
+        assert "(no rows)" not in forecast(*words, "--home", real_home.root).stdout, words
+    assert Path("for-publication/charts/scenarios.png").exists()

@@ -56,8 +56,8 @@ ORDER BY seats_mean DESC NULLS LAST;
 CREATE VIEW latest_polls AS
 SELECT
     firm,  -- Polling firm.
-    start_date,  -- First day of fieldwork, where the source gives it.
-    end_date,  -- Last day of fieldwork.
+    mid_date,  -- Middle day of fieldwork, where that is all that the source gives.
+    end_date,  -- Last day of fieldwork; estimated where the source gives only the middle day.
     region,  -- CA, a polling region, a province or a riding number.
     sample_size,  -- Respondents behind this row.
     shares,  -- Each party's share, in per cent.

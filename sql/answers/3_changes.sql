@@ -49,7 +49,7 @@ ORDER BY latest.seats_mean DESC;
 -- correction, plus the firm's house effect. `party` is the party with that gap.
 CREATE MACRO polls_since(days := 7) AS TABLE
 SELECT
-    compared.since, c.change, c.firm, c.start_date, c.end_date, c.region, c.sample_size, c.shares, pooled.party,
+    compared.since, c.change, c.firm, c.mid_date, c.end_date, c.region, c.sample_size, c.shares, pooled.party,
     s.share - pooled.uncorrected - coalesce(house.mean, 0) AS surprise, c.source
 FROM earlier_forecast(days) AS compared
 CROSS JOIN (
