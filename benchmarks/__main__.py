@@ -9,6 +9,10 @@ import click
 
 import benchmarks
 from benchmarks.figures import Figure
+from forecast_platform.demo.country import write_demo
+from forecast_platform.domain.calendar import load_calendar
+from forecast_platform.domain.clock import today
+from forecast_platform.domain.conda import cache_folder
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
@@ -32,9 +36,8 @@ def _row(figure: Figure) -> str:
 def main(names: tuple[str, ...], data: Path | None, write: bool) -> None:
     """Run the named benchmarks, or all of them."""
     if data is None:
-        from forecast_platform.commands.options import open_home
-
-        data = open_home(None, "demo").data_folder()
+        data = cache_folder() / "benchmark-demo"
+        write_demo(data, load_calendar(), seed=1, through=today())
     for name in names or [found.name for found in pkgutil.iter_modules(benchmarks.__path__) if found.name[0] != "_"]:
         module = importlib.import_module(f"benchmarks.{name}")
         if not hasattr(module, "measure"):

@@ -31,7 +31,7 @@ class DataSource(NamedTuple):
 
 
 def _defaults() -> Path:
-    return user_data_path("forecast-platform", appauthor=False)
+    return Path(os.environ.get("FORECAST_DEFAULT_HOMES") or user_data_path("forecast-platform", appauthor=False))
 
 
 def _source(home: Home, name: str) -> DataSource:

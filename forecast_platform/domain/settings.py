@@ -1,10 +1,12 @@
 """A home's `forecast.toml`."""
 
+import datetime as dt
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from cronsim import CronSim, CronSimError
+from pydantic import Field, ValidationError, field_validator
 
 from forecast_platform.domain.calendar import Calendar, Entry, load_calendar
 from forecast_platform.domain.case import MAX_DRAWS, MAX_SEED
@@ -42,6 +44,15 @@ class Settings(Entry):
     microdata: Section = {}
     transpositions: Section = {}
     events: list[dict[str, Any]] = []
+
+    @field_validator("scrape_schedule")
+    @classmethod
+    def _is_cron(cls, schedule: str) -> str:
+        try:
+            CronSim(schedule, dt.datetime.now())
+        except CronSimError as error:
+            raise ValueError(f"not a cron schedule ({error})") from error
+        return schedule
 
 
 def load_settings(path: Path) -> tuple[Settings, Calendar]:

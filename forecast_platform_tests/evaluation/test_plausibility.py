@@ -1,0 +1,43 @@
+import pandas as pd
+import pytest
+
+from forecast_platform.evaluation.plausibility import forecast_problems, share_problems, wild_polls
+
+LAST = pd.Series({"LPC": 0.33, "NDP": 0.18})
+
+
+def _wild(calendar, liberal_shares):
+    days = pd.date_range("2026-01-01", periods=len(liberal_shares))
+    polls = pd.DataFrame({"poll_id": days.astype(str), "election": "46", "region": "CA", "end_date": days})
+    shares = pd.DataFrame({"poll_id": polls.poll_id, "party": "LPC", "share": liberal_shares})
+    return wild_polls(polls, shares, calendar.election("46"))
+
+
+@pytest.mark.parametrize(
+    ("shares", "wild", "blocked"),
+    [
+        ([], 0, False),
+        ([0.2 + 0.012 * day for day in range(21)], 0, False),
+        ([0.4] * 20 + [0.1], 1, False),
+        ([0.4] * 20 + [0.1] * 3, 3, True),
+    ],
+)
+def test_only_several_wild_polls_block(calendar, shares, wild, blocked):
+    found = _wild(calendar, shares)
+    assert (len(found), bool(share_problems(found, LAST, LAST))) == (wild, blocked)
+
+
+@pytest.mark.parametrize(("liberals", "problems"), [(0.45, 0), (0.05, 1), (float("nan"), 1)])
+def test_a_pool_far_from_the_last_result_blocks(liberals, problems):
+    assert len(share_problems(pd.DataFrame(), pd.Series({"LPC": liberals, "NDP": 0.1}), LAST)) == problems
+
+
+@pytest.mark.parametrize(
+    ("odds", "simulated", "swung", "problems"),
+    [(0.5, 0.401, False, 0), (0.4, 0.401, False, 1), (0.5, 0.42, False, 1), (0.5, 0.42, True, 0)],
+)
+def test_an_incoherent_forecast_blocks(odds, simulated, swung, problems):
+    seats = pd.DataFrame({"seats_mean": [0.5, 0.5]})
+    ridings = pd.DataFrame({"riding": 10001, "win_probability": [0.5, odds]})
+    region = {"region": "CA", "pooled_share": 0.4, "share_mean": simulated, "share_p10": 0.37, "share_p90": 0.43}
+    assert len(forecast_problems(seats, ridings, pd.DataFrame([region]), 10_000, swung)) == problems

@@ -1,0 +1,102 @@
+"""Moments of the electoral cycle, replayed on real data."""
+
+import datetime as dt
+import shutil
+
+import pandas as pd
+import pytest
+
+from forecast_platform.domain.case import Case
+from forecast_platform.orchestration.checks import CHECKS
+from forecast_platform.orchestration.launching import launcher
+from forecast_platform.orchestration.stages.models import pooled_vote
+from forecast_platform_tests.orchestration.homes import configure, headline, query, share, value
+
+WIDTH = "SELECT share_p90 - share_p10 FROM region_forecast WHERE party = 'LPC' AND region = ?"
+TERREBONNE = 24073
+
+
+def _start_over(home):
+    shutil.rmtree(home.history)
+
+
+def test_quiet_months_widen_and_are_flagged(real_home, forecast):
+    quiet = value(real_home, WIDTH, "CA")
+    ages = query(real_home, "FROM freshness WHERE input = 'polls'").set_index("region")
+    assert ages.age_days["CA"] == 70 and ages.stale.all()
+    _start_over(real_home)
+    forecast("run", "--home", real_home.root, "--as-of", "2026-10-25")
+    assert value(real_home, WIDTH, "CA") < quiet
+    ages = query(real_home, "FROM freshness WHERE input = 'polls'").set_index("region")
+    assert not ages.stale["CA"] and ages.stale["ATL"]
+
+
+def test_byelections_and_crossings_count_from_their_date(real_home, forecast):
+    lead = "SELECT sum(anchor_share * if(party = 'LPC', 1, -(party = 'BQ')::int)) FROM riding_anchors WHERE riding = ?"
+    (real_home.root / "house_changes.csv").write_text("date,riding,change,party\n2026-04-14,48001,crossing,OTH\n")
+    _start_over(real_home)
+    seen = []
+    for day in ("2026-04-13", "2026-04-14"):
+        forecast("run", "--home", real_home.root, "--as-of", day)
+        members = query(real_home, "FROM members").set_index("riding")
+        seen.append((members.change[TERREBONNE], members.party[48001], value(real_home, lead, TERREBONNE)))
+    assert [moment[:2] for moment in seen] == [("election", "CPC"), ("byelection", "OTH")]
+    assert abs(seen[1][2] - seen[0][2]) > 0.003
+
+
+def test_the_morning_after(real_home, real_data, forecast, tmp_path, monkeypatch):
+    data = shutil.copytree(real_data, tmp_path / "data", ignore=shutil.ignore_patterns("2025"))
+    _start_over(real_home)
+    monkeypatch.setenv("FORECAST_TODAY", "2025-04-27")
+    forecast("run", "--home", real_home.root, "--data", data)
+    eve = headline(real_home)
+    assert (eve.election, eve.horizon, eve.live) == ("2025", "election_day", True)
+
+    own = real_home.root / "results" / "2025"
+    own.mkdir(parents=True)
+    shutil.copy(real_data / "results" / "2025" / "EventResults.txt", own)
+    monkeypatch.setenv("FORECAST_TODAY", "2025-04-29")
+    assert "provisional" in forecast("run", "--home", real_home.root).stdout
+    assert headline(real_home).election == "46"
+    assert share(real_home, "LPC") == pytest.approx(0.438, abs=0.02)
+    assert value(real_home, "SELECT value FROM backtest_scores WHERE model = 'live' AND metric = 'ridings_right'") > 280
+    assert eve.forecast_id in set(query(real_home, "FROM history.forecast").forecast_id)
+
+    for table in (real_data / "results" / "2025").glob("table_*"):
+        shutil.copy(table, own)
+    monkeypatch.setenv("FORECAST_TODAY", "2025-12-01")
+    assert "provisional" not in forecast("run", "--home", real_home.root).stdout
+    assert set(query(real_home, "FROM results WHERE election = '2025'").stage) == {"official"}
+
+
+def test_the_47th_needs_only_configuration(real_home, real_data, forecast):
+    own = real_home.root / "results" / "46"
+    own.mkdir(parents=True)
+    shutil.copy(real_data / "results" / "2025" / "EventResults.txt", own)
+    configure(real_home, "[elections.46]\nwrit_date = 2026-11-08\nvote_date = 2026-12-14\n[elections.47]")
+    assert "Election 47" in forecast("run", "--home", real_home.root).stdout
+    assert value(real_home, "SELECT sum(seats_mean) FROM seat_forecast") == pytest.approx(343)
+
+
+def test_a_new_party_counts_under_other_until_it_is_added(real_home, forecast):
+    _start_over(real_home)
+    forecast("run", "--home", real_home.root, "--election", 2019)
+    named, others = share(real_home, "PPC"), share(real_home, "OTH")
+    assert 0.01 < named < 0.05
+    assert {"later", "stand-in"} & set(query(real_home, "FROM inputs").status) == {"stand-in"}
+    configure(real_home, '[elections.2019]\nparties = ["LPC", "CPC", "NDP", "BQ", "GPC"]')
+    forecast("run", "--home", real_home.root, "--election", 2019)
+    assert "PPC" not in set(query(real_home, "FROM seat_forecast").party)
+    assert share(real_home, "OTH") > others + named / 2
+
+
+@pytest.mark.slow
+def test_no_check_blocks_the_liberal_surge(real_home):
+    assert sum(check.blocking for check in CHECKS if check.stage is pooled_vote) == 2
+    liberals = {}
+    with launcher(real_home) as jobs:
+        for day in pd.date_range("2025-01-01", "2025-04-27").date:
+            outcome = jobs.launch("backtest", Case(election="2025", as_of=day, draws=64), publish=False)
+            intention = pd.read_parquet(f"{outcome.noted('pooled_vote', 'folder')}/vote_intention.parquet")
+            liberals[day] = intention.query("date == @day and region == 'CA' and party == 'LPC'")["mean"].item()
+    assert liberals[dt.date(2025, 1, 6)] < 0.25 and liberals[dt.date(2025, 4, 6)] > 0.4

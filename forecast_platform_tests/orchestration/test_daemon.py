@@ -1,0 +1,114 @@
+"""The real daemon, with Wikipedia and the official hosts played by a server on loopback."""
+
+import re
+import shutil
+import time
+
+import duckdb
+import psutil
+import pytest
+
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.home import Home
+from forecast_platform.orchestration.launching import launcher
+from forecast_platform_tests.conftest import SMALL
+from forecast_platform_tests.loopback import Reply, loopback, wikipedia_path
+from forecast_platform_tests.orchestration.homes import computed, headline, stored, until, value
+from forecast_platform_tests.orchestration.servers import serving
+
+pytestmark = pytest.mark.slow
+A_FEW_TICKS = 20
+
+
+def _edited(page, old, new):
+    revision = re.sub(r'(?<="wgRevisionId":)\d+', lambda number: str(int(number[0]) + 1), page)
+    assert old in page
+    return revision.replace(old, new, 1)
+
+
+def _with_poll(page, firm):
+    row = re.search(r"<tr><td>Demo.*?</tr>", page)[0]
+    new = re.sub(r"^<tr><td>.*?</td><td>.*?</td>", f"<tr><td>{firm}</td><td>January 1, 2027</td>", row)
+    return _edited(page, row, new + row)
+
+
+def _scrape(home):
+    with launcher(home) as jobs:
+        jobs.launch("scrape", None)
+
+
+def _kill_the_run(server):
+    family = psutil.Process(server.process.pid).children(recursive=True)
+    (worker,) = [one for one in family if any("/alive/" in file.path for file in one.open_files())]
+    worker.kill()
+
+
+def test_a_campaign(demo_home, forecast, calendar, tmp_path):
+    home, path = Home(tmp_path / "live"), wikipedia_path(calendar.election("46"))
+    page = (demo_home.data / "wikipedia" / "46.html").read_text()
+    with loopback() as hosts:
+        hosts.mirror(demo_home.data)
+        home.root.mkdir()
+        settings = f'wikipedia = "{hosts.address}"\ncontact = "desk@example.org"\nscrape_schedule = "* * * * *"\n'
+        home.settings.write_text(f'{SMALL}{settings}[addresses]\nmirror = "{hosts.address}"\n')
+        forecast("run", "--data", "live", "--home", home.root)
+        with serving("ui", home) as server:
+            assert server.listens_on() == {"127.0.0.1"}
+
+            def refreshes(*statuses):
+                return len(server.runs("refresh", *statuses)) - 2  # The command line's, and the daemon's first.
+
+            until(lambda: refreshes("SUCCESS") == 0)
+            first, before = headline(home), stored(home)
+            with duckdb.connect(home.database, read_only=True):
+                hosts.pages[path] = (page := _with_poll(page, "Newcomer")).encode()
+                until(lambda: refreshes("SUCCESS") == 1)
+            good = headline(home)
+            assert good.forecast_id != first.forecast_id and str(good.newest_poll.date()) == "2027-01-01"
+            assert not computed(home, before) & {"population", "vote_model", "turnout_model", "pool_scales"}
+
+            hosts.pages[path] = (page := _edited(page, "</h1>", "</h1><p>Copy-edited.</p>")).encode()
+            _scrape(home)
+            busy = [Reply(status=status, headers={"Retry-After": 1}) for status in (429, 503)]
+            for reply in (Reply(status=403), *busy, Reply(page.encode()[: len(page) // 2])):
+                hosts.pages[path] = reply
+                with pytest.raises(ForecastError, match="nothing was changed"):
+                    _scrape(home)
+            time.sleep(A_FEW_TICKS)
+            assert refreshes() == 1
+
+            hosts.pages[path] = re.sub(r"(?s)<table.*</table>", "", _edited(page, "", "")).encode()
+            until(lambda: refreshes("FAILURE"))
+            assert headline(home).forecast_id == good.forecast_id
+            assert "46.html" in value(home, "SELECT reason FROM notices WHERE kind = 'blocked'")
+            assert value(home, "SELECT count(*) FROM notices WHERE kind = 'failed'") == 0
+
+            hosts.pages[path] = _with_poll(_edited(page, "", ""), "Latecomer").encode()
+            until(lambda: "Latecomer" in (home.data / "wikipedia" / "46.html").read_text())
+            before = stored(home)
+            until(lambda: "known_polls" in computed(home, before))
+            _kill_the_run(server)
+            until(lambda: refreshes("SUCCESS") == 2)
+            assert value(home, "SELECT count(*) FROM polls WHERE firm IN ('Newcomer', 'Latecomer')") == 2
+
+
+def test_assets_materialise_from_the_browser(demo_home, tmp_path):
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with serving("ui", demo_home) as server, sync_playwright() as playwright:
+        until(lambda: len(server.runs("refresh", "SUCCESS")) == 2)
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1500, "height": 1000})
+        page.route(lambda url: not url.startswith(server.address), lambda route: route.abort())
+        page.set_default_timeout(90_000)
+        page.goto(f"{server.address}/assets/simulated_elections")
+        page.get_by_text("seats_mean").first.wait_for()
+        page.screenshot(path=tmp_path / "asset.png")
+        page.goto(f"{server.address}/asset-groups")
+        page.get_by_role("button", name="Materialize all").click()
+        page.get_by_role("button", name="Latest").click()
+        page.screenshot(path=tmp_path / "graph.png")
+        page.get_by_test_id("launch-button").click()
+        (run,) = until(lambda: server.runs("__ASSET_JOB", "SUCCESS", "FAILURE"))
+        assert run["status"] == "SUCCESS"
