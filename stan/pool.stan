@@ -1,8 +1,8 @@
 // The multi-party poll pool: the posterior of its scales, with opinion and every bias integrated out.
 //
-//   reading[i] = opinion[knot[i]] + bias[unit[i]] + noise[i]       noise[i, k] ~ normal(0, noise[k]^2 / precision[i, k])
+//   reading[i, k] ~ normal(opinion[knot[i], k] + bias[unit[i], k], noise[k] / sqrt(precision[i, k]))
 //   opinion[t] - opinion[t - 1] ~ multi_normal(0, (exposure[t] * pace) * size[area]^2 * walk covariance)
-//   bias[:, k] ~ multi_normal(0, size[area]^2 * (industry kernels + house[k]^2 * house kernels))
+//   bias[:, k] ~ multi_normal(0, (size[area] * house[k])^2 * (industry kernels + house kernels))
 //
 // A reading is K angles, which map one to one onto K + 1 shares that sum to one. An election result is a reading
 // with no bias. A series is one cycle in one area, and a unit is one firm in one series. The same program fits the
@@ -129,14 +129,18 @@ model {
     int units = units_before[a * C + 1] - before;
     matrix[K * units, K * units] information = rep_matrix(0, K * units, K * units);
     vector[K * units] score;
-    matrix[units, units] industry = exp(2 * log_industry[1]) * kernel[a, 1, : units, : units]
-                                    + exp(2 * log_industry[2]) * kernel[a, 2, : units, : units];
-    matrix[units, units] house = kernel[a, 3, : units, : units] + exp(2 * log_house_drift) * kernel[a, 4, : units, : units];
+    matrix[units, units] related = exp(2 * log_industry[1]) * kernel[a, 1, : units, : units]
+                                   + exp(2 * log_industry[2]) * kernel[a, 2, : units, : units]
+                                   + kernel[a, 3, : units, : units]
+                                   + exp(2 * log_house_drift) * kernel[a, 4, : units, : units];
+    matrix[units, units] related_root = cholesky_decompose(related);
+    matrix[units, units] related_precision = chol2inv(related_root);
+    vector[K] log_bias = log_size[a] + log_house - log_noise;
     for (k in 1 : K) {
-      matrix[units, units] root = cholesky_decompose(variance * square(per_noise[k]) * (industry + exp(2 * log_house[k]) * house));
-      information[(k - 1) * units + 1 : k * units, (k - 1) * units + 1 : k * units] = chol2inv(root);
-      target += -sum(log(diagonal(root)));
+      int row = (k - 1) * units;
+      information[row + 1 : row + units, row + 1 : row + units] = exp(-2 * log_bias[k]) * related_precision;
     }
+    target += -K * sum(log(diagonal(related_root))) - units * sum(log_bias);
     for (s in (a - 1) * C + 1 : a * C) {
       int first = knots_before[s] + 1;
       int last = knots_before[s + 1];

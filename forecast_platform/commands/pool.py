@@ -54,7 +54,7 @@ def pool(file: Path, party: str, start: str, end: str | None, out: Path) -> None
 
 
 def polls_between(file: Path, party: str, first: "Vote", second: "Vote | None") -> "pd.DataFrame":
-    """A file's national polls of the party between the elections. What is left out or assumed goes to standard error."""
+    """A file's national polls of the party between the elections. What is left out or assumed is reported."""
     from forecast_platform.pooling.jackman import MOST_DAYS, MOST_POLLS
     from forecast_platform.sources.polls.single import read_polls
 

@@ -18,7 +18,7 @@ PRIORS: dict[str, dict[str, Any]] = {
         "noise": (1, 0.3),
         "house": (0.012, 0.5),
         "house_drift": (0.7, 0.5),
-        "industry": [(0.015, 0.5), (0.012, 0.4)],
+        "industry": [(1.2, 0.5), (0.9, 0.4)],
     },
     REGIONS: {
         "walk": (0.001, 0.5),
@@ -27,10 +27,10 @@ PRIORS: dict[str, dict[str, Any]] = {
         "noise": (1, 0.3),
         "house": (0.01, 0.5),
         "house_drift": (0.7, 0.5),
-        "industry": [(0.01, 0.5), (0.012, 0.4)],
+        "industry": [(1, 0.5), (1, 0.4)],
     },
 }
-"""Log-normal priors, as (median, standard deviation of the logarithm). Near an even split, an angle of 0.01 is a point."""
+"""Log-normal priors, as (median, standard deviation of the logarithm). An angle of 0.01 is about a point."""
 LINK_SD = 0.3
 
 
@@ -49,10 +49,11 @@ class Scales:
     noise: Array
     """Each angle's noise, as a multiple of what sampling and rounding explain."""
     house: Array
+    """The standard deviation of the carried part of a house effect on each angle."""
     house_drift: Array
     """The fresh part of a house effect, as a multiple of the carried part."""
     industry: Array
-    """The industry's lasting error, and its error in one cycle."""
+    """The industry's lasting error, and its error in one cycle, as multiples of `house`."""
 
     def step_covariance(self, area: int) -> Array:
         root = np.eye(len(self.walk))
@@ -65,10 +66,9 @@ class Scales:
         return exposure @ np.r_[1, self.pace]
 
     def bias_covariance(self, kernels: Array, area: int) -> Array:
-        """[angle, unit, unit]: the angles' biases are independent of one another."""
-        industry = np.tensordot(self.industry**2, kernels[:2], 1)
-        house = kernels[2] + self.house_drift**2 * kernels[3]
-        return self.size[area] ** 2 * (industry + self.house[:, None, None] ** 2 * house)
+        """Of the biases, ordered by unit and then by angle."""
+        related = np.tensordot(np.r_[self.industry, 1, self.house_drift] ** 2, kernels, 1)
+        return np.kron(related, np.diag((self.size[area] * self.house) ** 2))
 
 
 NAMES = tuple(field.name for field in fields(Scales))

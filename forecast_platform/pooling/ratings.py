@@ -15,14 +15,17 @@ def pollster_ratings(fit: PoolFit, house_effects: pd.DataFrame) -> pd.DataFrame:
     """A row for each firm with a public national poll in this cycle."""
     series = fit.nation.series
     public = series.polls[~series.polls["private"]].groupby("firm")
-    ratings = pd.DataFrame({"polls": public.size(), "fresh_fraction": public["fresh"].median()})
     named = house_effects[house_effects["party"] != OTHER]
-    ratings["house_effect"] = named["mean"].abs().groupby(named["firm"]).mean()
-    ratings["excess_noise"] = pd.Series(np.sqrt(fit.nation.central.firm_noise), index=series.firms)
     errors = pd.DataFrame([row for record in fit.past for row in _final_errors(record)], columns=["firm", "error"])
-    ratings["past_error"] = errors.groupby("firm")["error"].mean()
-    ratings["past_elections"] = errors["firm"].value_counts().reindex(ratings.index, fill_value=0)
-    return ratings.rename_axis("firm").reset_index()
+    ratings = {
+        "polls": public.size(),
+        "fresh_fraction": public["fresh"].median(),
+        "house_effect": named["mean"].abs().groupby(named["firm"]).mean(),
+        "excess_noise": pd.Series(np.sqrt(fit.nation.central.firm_noise), index=series.firms),
+        "past_error": errors.groupby("firm")["error"].mean(),
+        "past_elections": errors["firm"].value_counts(),
+    }
+    return pd.DataFrame(ratings, index=public.size().index).fillna({"past_elections": 0}).reset_index()
 
 
 def _final_errors(record: CycleRecord) -> list[tuple[str, float]]:

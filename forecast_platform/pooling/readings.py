@@ -22,6 +22,10 @@ from forecast_platform.pooling.trackers import overlap
 SAMPLE_CEILING = 3000
 """No poll is better than a random sample of this size, however many people it reaches."""
 USUAL_SAMPLE = 1000
+MOST_REMAINDER = 0.08
+"""Where no "other" is given, what the named parties leave stands in, unless it is large enough to be the undecided."""
+MOST_FILLED = 0.15
+"""Unasked parties that usually have more than this share whatever the poll leaves."""
 PROVINCE_SD = 0.03
 """How far, as an angle, a province may have drifted from the region that it is part of."""
 SAME_POLL_DAYS = 10
@@ -53,7 +57,7 @@ def poll_table(polls: pd.DataFrame, poll_shares: pd.DataFrame, parties: tuple[st
     """The usable polls in date order, with a column for each party that is NaN where it was not asked about."""
     party = poll_shares["party"].where(poll_shares["party"].isin(parties), OTHER)
     shares = poll_shares["share"].groupby([poll_shares["poll_id"], party]).sum().unstack()
-    table = polls.join(shares.reindex(columns=list(parties)), on="poll_id", how="inner")
+    table = polls.merge(shares.reindex(columns=list(parties)).reset_index(), on="poll_id")
     table = table.assign(area=table["region"].map(AREAS), day=day_numbers(table["end_date"]))
     table = table.astype({"sample_size": float, "poll_sample_size": float} | dict.fromkeys(parties, float))
     return table.dropna(subset="area").sort_values(["day", "poll_id"]).reset_index(drop=True)
@@ -149,19 +153,22 @@ def _regional_parties(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
 def _readings(polls: pd.DataFrame, parties: tuple[str, ...], usual: Array, runs: Any = True) -> Readings:
     """Readings of shares. A party that was not asked about is held at its `usual` share, as far as there is room."""
     shares = polls[list(parties)].to_numpy(float) * runs
-    asked = ~np.isnan(shares) & runs
-    filler = np.where(asked, 0, usual)
-    missing, room = filler.sum(axis=1), np.maximum(1 - np.nansum(shares, axis=1), 0.01)
-    filler *= np.where(missing > 0.15, room / np.maximum(missing, 0.15), 1)[:, None]
-    points = 100 * np.nan_to_num(shares)
+    points, room = 100 * np.nan_to_num(shares), np.maximum(1 - np.nansum(shares, axis=1), 0)
     unit = np.where(np.isclose(points, points.round()).all(axis=1), 0.01, 0.001)
+    asked = ~np.isnan(shares) & runs
+    # "Other" is measured only where it cannot also hold a party that has a column of its own.
+    complete = (asked | ~((asked.any(axis=0) | (usual > 0)) & runs))[:, :-1].all(axis=1)
+    remainder = complete & ~asked[:, -1] & (room < MOST_REMAINDER)
+    shares[remainder, -1], asked[remainder, -1] = room[remainder], True
+    filler = np.where(asked, 0, usual)
+    missing = filler.sum(axis=1)
+    filler *= np.where(missing > MOST_FILLED, room / np.maximum(missing, MOST_FILLED), 1)[:, None]
     shares = np.where(asked, shares, filler)
-    exists = (asked.any(axis=0) | (usual > 0)) & runs
-    asked[:, -1] &= (asked | ~exists).all(axis=1)  # Otherwise "other" also holds a party that has its own column.
+    asked[:, -1] &= complete
     respondents = polls["n"].to_numpy(float)
     angles, rounding = sample_angles(shares, respondents), rounding_variance(shares, unit)
-    fresh, lag = overlap(
-        polls, np.where(asked[:, 1:], angles, np.nan), sampling_variance(shares, respondents), rounding
-    )
-    variance = sampling_variance(shares, 1 / (1 / respondents + 1 / SAMPLE_CEILING)) + rounding
+    rounding[remainder, -1] *= len(parties) - 1
+    sampling = sampling_variance(shares, respondents)
+    fresh, lag = overlap(polls, np.where(asked[:, 1:], angles, np.nan), sampling, rounding)
+    variance = sampling * (1 + respondents[:, None] / SAMPLE_CEILING) + rounding
     return Readings(polls.assign(day=polls["day"] - lag, fresh=fresh), angles, asked[:, 1:] * fresh[:, None] / variance)

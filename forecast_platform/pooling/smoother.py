@@ -103,9 +103,7 @@ def eliminate(
 
 def bias_prior(past: Sequence[Evidence], series: Series, scales: Scales, area: int) -> Gaussian:
     """What earlier cycles say about this series' biases: the industry's error and each firm's, carried with drift."""
-    by_angle = scales.bias_covariance(bias_kernels([*(evidence.series for evidence in past), series]), area)
-    angles, units, _ = by_angle.shape
-    joint = np.einsum("kuv,kl->ukvl", by_angle, np.eye(angles)).reshape(units * angles, -1)
+    joint = scales.bias_covariance(bias_kernels([*(evidence.series for evidence in past), series]), area)
     if not past:
         return Gaussian(np.zeros(len(joint)), joint)
     information = linalg.block_diag(*(evidence.information for evidence in past))
