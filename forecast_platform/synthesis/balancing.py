@@ -2,18 +2,24 @@
 
 With x_i the amounts that record i adds to the targets t, and d_i its prior number of copies,
 
-    w_i = c F(log(d_i / c) + x_i . m),    F(u) = exp(u) below 0, and 1 + u above,
+    w_i = c F(log(d_i / c) + x_i . m),    F(u) = exp(min(u, 0)) + s clip(u, 0, L) + max(u - L, 0),
     sum_i w_i x_i + v m = t.
 
-Up to c copies this is raking, which stays as near to the prior as it can. Beyond, F grows only linearly, which is a
-quadratic penalty on copies. c is 1 unless the selection outnumbers the records. The small variances v make the problem
-strictly convex, so targets that contradict each other or that no record can meet get their least-squares compromise.
-The multipliers m are found by Newton's method on the dual.
+Up to c copies this is raking, which stays as near to the prior as it can. Then F is nearly flat for a stretch L,
+which is the price of a further copy, and after that only linear, which spreads copies over many records. c is 1 unless
+the selection outnumbers the records. The small variances v make the problem strictly convex, so targets that contradict
+each other or that no record can meet get their least-squares compromise. The multipliers m are found by Newton's
+method on the dual.
 """
 
 import numpy as np
 from numba import njit
 
+FLAT_LENGTH = 1.5
+FLAT_SLOPE = 0.1
+GRAIN = 0.3
+ROUGH_STEPS = 8
+"""The first steps sample the Hessian: one record for each GRAIN of a copy. That saves most of a large pool's work."""
 MAX_STEPS = 60
 MAX_HALVINGS = 30
 
@@ -55,9 +61,10 @@ def _evaluate(utility: np.ndarray, move: np.ndarray, step: float, unit: float, c
     dual = 0.0
     for record in range(len(utility)):
         u = utility[record] + step * move[record]
-        value = np.exp(max(u, -50.0)) if u < 0 else 1 + u
-        copies[record] = unit * value
-        dual += value if u < 0 else value + u * u / 2
+        first = np.exp(max(u, -50.0)) if u < 0 else 1.0
+        flat, steep = min(max(u, 0.0), FLAT_LENGTH), max(u - FLAT_LENGTH, 0.0)
+        copies[record] = unit * (first + FLAT_SLOPE * flat + steep)
+        dual += first + flat + steep + FLAT_SLOPE * flat * (flat / 2 + steep) + steep**2 / 2
     return unit * dual
 
 
@@ -78,7 +85,7 @@ def balance(
     utility = log_prior + np.log(size / unit)
     move, copies, multipliers = np.zeros(records), np.zeros(records), np.zeros(count)
     dual = _evaluate(utility, move, 0.0, unit, copies)
-    for _ in range(MAX_STEPS):
+    for steps in range(MAX_STEPS):
         gap = add_up(starts, cells, amounts, copies, count)
         met = True
         for cell in range(count):
@@ -89,9 +96,14 @@ def balance(
         if met:
             break
 
-        hessian = np.zeros((count, count))
+        hessian, carried = np.zeros((count, count)), 0.0
         for record in range(records):
-            slope = min(copies[record], unit)
+            slope = unit * FLAT_SLOPE if 0 < utility[record] < FLAT_LENGTH else min(copies[record], unit)
+            if slope < GRAIN and steps < ROUGH_STEPS:
+                carried += slope
+                if carried < GRAIN:
+                    continue
+                slope, carried = GRAIN, carried - GRAIN
             for entry in range(starts[record], starts[record + 1]):
                 cell, amount = cells[entry], slope * amounts[entry]
                 for other in range(starts[record], entry + np.uint32(1)):

@@ -12,6 +12,8 @@ from forecast_platform.synthesis.households import household_fractions, househol
 from forecast_platform.synthesis.notes import Note
 from forecast_platform.synthesis.shares import YOUTH_AGE, Profile, ages_of, gap_notes, matched_shares
 
+NOTABLE_CHANGE = 0.02
+
 
 class Control(NamedTuple):
     """One cell, with its share of its universe and that universe's size in each riding. An unknown share is NaN."""
@@ -28,6 +30,7 @@ class Control(NamedTuple):
 class Controls(NamedTuple):
     """What a population has to match, and the records that are complete enough to match it with."""
 
+    map: str
     ridings: np.ndarray
     people: np.ndarray
     cells: list[Control]
@@ -87,7 +90,10 @@ def reconcile(census_controls: pd.DataFrame, microdata: pd.DataFrame, fraction: 
     if "household_size" in matched:
         classes = [entry.where for entry in profile.dimensions["household_size"].categories.values()]
         fewest, most = household_range(records, classes, matched["household_size"].to_numpy())
-        per_person = per_person.clip(fewest, most)
+        published, per_person = per_person, per_person.clip(fewest, most)
+        if moved := ((per_person / published - 1).abs() > NOTABLE_CHANGE).sum():
+            text = f"In {moved} riding(s) the number of households is changed by over {NOTABLE_CHANGE:.0%}"
+            notes.append(Note("census controls", f"{text}, to agree with the household sizes.", "assumed"))
     households = people * per_person.to_numpy()
 
     whole = np.ones(len(people))
@@ -100,4 +106,6 @@ def reconcile(census_controls: pd.DataFrame, microdata: pd.DataFrame, fraction: 
         for label in shares.dropna(axis=1, how="all"):
             group, share = dimension.universe | dimension.categories[label].where, shares[label].to_numpy()
             cells.append(Control(name, label, group, dimension.universe, dimension.households, share, sizes))
-    return Controls(residents.index.to_numpy(), people.astype(int), cells, records, notes)
+    return Controls(
+        census_controls["map"].iloc[0], residents.index.to_numpy(), people.astype(int), cells, records, notes
+    )

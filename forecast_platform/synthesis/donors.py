@@ -34,7 +34,7 @@ def home_of(riding: int) -> str:
 
 
 def choose_donors(controls: Controls, table: scipy.sparse.csr_array, metros: dict[int, int]) -> list[Donors]:
-    """Group the ridings by place. For a category that a place's records all but lack, those of a wider place are added."""
+    """Group the ridings by place. A category that a place all but lacks gets the records of a wider place."""
     places: dict[tuple[str, int], list[int]] = defaultdict(list)
     for position, riding in enumerate(controls.ridings):
         places[home_of(riding), metros.get(riding, 0)].append(position)

@@ -83,6 +83,9 @@ def synthesise_poll(
     voters = [groups[key] & votes[party] for key, party in zip(keys, cells["party"], strict=True)]
     possible = np.array([inside.any() for inside in voters], dtype=bool)
 
+    if not possible.any() and len(crosstabs):
+        return synthesise_poll(respondents, crosstabs.iloc[:0], regional_shares, parties, as_of, seed)
+
     cells["target_size"] = sizes[group_of_cell]
     counts = np.where(possible, cells["share"] * cells["target_size"], np.nan)
     pool = make_pool(tabulate([*groups.values(), *voters]), weights, np.arange(len(donors)), seed)

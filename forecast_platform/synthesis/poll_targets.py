@@ -67,7 +67,7 @@ def poll_targets(crosstabs: pd.DataFrame, regional_shares: pd.DataFrame, as_of: 
     if known.empty:
         regional = regional_shares[regional_shares["region"].isin(POLLING_REGIONS)]
         shares = regional.assign(dimension="region", category=regional["region"], poll_size=USUAL_SIZE)
-        text = f"No crosstabs from the last {RECENT_DAYS} days: the synthetic poll matches the pooled regional shares."
+        text = f"No usable crosstabs in {RECENT_DAYS} days: the synthetic poll matches the pooled regional shares."
         return Targets(shares, USUAL_SIZE, False, [Note("crosstabs", text, "missing")])
     days = (known["end_date"].max() - known["end_date"]).dt.days
     recent = known.assign(weight=known["poll_sample_size"] * 0.5 ** (days / HALF_LIFE_DAYS))[days <= WINDOW_DAYS]

@@ -16,7 +16,9 @@ from forecast_platform.synthesis.selection import Problem, Selection, make_pool,
 PATIENCE = 20
 
 
-def _metros(controls: Controls, points: pd.DataFrame) -> tuple[dict[int, int], list[Note]]:
+def locate(controls: Controls, boundaries: pd.DataFrame) -> tuple[dict[int, int], list[Note]]:
+    """The metropolitan area of each riding that has one, and a note on how that was decided."""
+    points = boundaries[boundaries["map"] == controls.map]
     no_metros = controls.records["metro"].isna().all()
     if no_metros or points.empty:
         cause = "the microdata names no metropolitan areas" if no_metros else "there are no riding boundaries"
@@ -69,7 +71,7 @@ def synthesise_population(
     if not 0 < fraction <= 1:
         raise ForecastError(f"the population's fraction must be above 0 and at most 1, not {fraction}")
     controls = reconcile(census_controls, microdata, fraction)
-    metros, notes = _metros(controls, boundaries[boundaries["map"] == census_controls["map"].iloc[0]])
+    metros, notes = locate(controls, boundaries)
     if controls.records["citizen"].isna().any():
         notes.append(Note("census microdata", "Adults of unknown citizenship count as citizens.", "assumed"))
 

@@ -11,6 +11,8 @@ from forecast_platform.sources.census.codebook import CODEBOOK, Attribute
 from forecast_platform.sources.census.stream import stream_columns
 
 WEIGHT = "WEIGHT"
+OLDER_VARIABLES = ("SEX", "YRIMM")
+"""These mark a file from before 2021, in which the same codes mean other things."""
 
 
 def _recode(codes: pd.Series, attribute: Attribute) -> pd.Series:
@@ -26,15 +28,17 @@ def _recode(codes: pd.Series, attribute: Attribute) -> pd.Series:
 def read_microdata(path: Path) -> Frames:
     """Read the records' weights and attributes. An attribute whose variable the file lacks is null throughout."""
     attributes = CODEBOOK.attributes
-    variables = [WEIGHT, *(attribute.variable for attribute in attributes.values())]
+    variables = [WEIGHT, *OLDER_VARIABLES, *(attribute.variable for attribute in attributes.values())]
     required = [WEIGHT, *(attribute.variable for attribute in attributes.values() if attribute.required)]
     parts = [
-        pd.DataFrame({name: batch.numbers(name) for name in batch.cells.schema.names}, index=batch.rows)
+        pd.DataFrame({name: batch.numbers(name, name == WEIGHT) for name in batch.cells.schema.names}, index=batch.rows)
         for batch in stream_columns(path, r"data_donnees", {name: name.lower() for name in variables}, required)
     ]
     codes = pd.concat(parts or [pd.DataFrame()]).dropna(how="all")
     if codes.empty:
         raise InputError(path, "has no records")
+    if older := [name for name in OLDER_VARIABLES if name in codes]:
+        raise InputError(path, f"has a {older[0]} column, so the codes of 2016 or earlier; use the 2021 file")
     records = pd.DataFrame(
         {name: _recode(codes[entry.variable], entry) for name, entry in attributes.items() if entry.variable in codes}
     )

@@ -39,19 +39,26 @@ class Batch(NamedTuple):
         """The rows that a mask selects."""
         return self._replace(rows=self.rows[wanted], cells=self.cells.filter(pa.array(wanted)))
 
-    def numbers(self, column: str) -> np.ndarray:
-        """A column as floats, with NaN for a symbol. Each distinct cell is parsed once, as most columns are codes."""
+    def numbers(self, column: str, three_decimals: bool = False) -> np.ndarray:
+        """A column as floats, with NaN for a symbol. Each distinct cell is parsed once, as most columns are codes.
+
+        Only a column that may have `three_decimals` can hold 1.250, which elsewhere is a spreadsheet's 1250.
+        """
         coded = self.cells[column].dictionary_encode()
         text = pc.ascii_trim_whitespace(coded.dictionary)
         if self.decimal_comma:
             text = pc.replace_substring_regex(text, r"^(\d+),(\d{1,2}|\d{4,})$", r"\1.\2")
         numeric = pc.match_substring_regex(text, NUMBER)
+        if not three_decimals:
+            numeric = pc.and_not(numeric, pc.match_substring_regex(text, r"^\d{1,3}\.\d{3}$"))
         positions = coded.indices.to_numpy()
         sound = pc.or_(numeric, pc.is_in(text, pa.array(NO_VALUE))).to_numpy(zero_copy_only=False)
         if not sound.all():
             first = int(np.argmin(sound[positions]))
             cell = self.cells[column].view(pa.binary())[first].as_py().decode(errors="replace")
-            raise InputError(self.path, f"{column} is {cell[:40]!r}, not a plain number", int(self.rows[first]))
+            raise InputError(
+                self.path, f"{column} is {cell[:40]!r}, not a plain number without separators", int(self.rows[first])
+            )
         return pc.if_else(numeric, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False)[positions]
 
 
