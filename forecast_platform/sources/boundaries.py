@@ -26,7 +26,7 @@ from forecast_platform.sources.spreadsheet import read_sheet
 LAMBERT = "EPSG:3347"
 MAP_BYTES = 600_000
 _NUMBER_FIELDS = ("fed_num", "fednum", "fed_code", "feduid", "riding")
-_FINEST_TOLERANCE = 0.002
+_FINEST_TOLERANCE = 0.003
 _COARSENING = 1.4
 _PASSES = 12
 
@@ -74,8 +74,8 @@ def read_outlines(path: Path, map: str) -> pd.Series:
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(path, f"its coordinates are neither longitude and latitude nor {LAMBERT}")
     shapes = shapely.transform(shapes, lambda metres: metres / 1000)
-    valid = (shapely.make_valid(_parts(geometry)) for geometry in shapes)
-    outlines = pd.Series([shapely.union_all(_polygons(parts)) for parts in valid], ridings)
+    valid = (_polygons(shapely.make_valid(_parts(geometry))) for geometry in shapes)
+    outlines = pd.Series([parts[0] if len(parts) == 1 else shapely.union_all(parts) for parts in valid], ridings)
     if len(flat := outlines.index[~(shapely.area(outlines.to_numpy()) > 0)]):
         raise InputError(path, f"the outline of riding {flat[0]} has no area")
     return outlines
@@ -99,7 +99,7 @@ def simplify(shapes: np.ndarray) -> list[str]:
 def _outline(geometry: shapely.Geometry, tolerance: float) -> str:
     islands = _polygons(geometry)
     areas = shapely.area(islands)
-    visible = shapely.union_all(islands[areas >= min(areas.max(), (3 * tolerance) ** 2)])
+    visible = shapely.multipolygons(islands[areas >= min(areas.max(), (3 * tolerance) ** 2)])
     decimals = max(0, int(np.ceil(-np.log10(tolerance))))
     return shapely.to_wkt(shapely.set_precision(visible, 10.0**-decimals), rounding_precision=decimals)
 

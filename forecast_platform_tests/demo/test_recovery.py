@@ -31,8 +31,8 @@ def respondents(demo, calendar):
 def pool(request, polls, results, calendar):
     election, everything, shares = calendar.election("46"), polls["polls"], polls["poll_shares"]
     earlier = everything[everything.election != "46"]
-    history = (earlier, shares, results) if request.param == "fitted scales" else (earlier[:0], shares, results[:0])
-    scales = fit_scales(*history, calendar, election)["pool_scales"]
+    anchors = results if request.param == "fitted scales" else results[:0]
+    scales = fit_scales(earlier, shares, anchors, calendar, election)["pool_scales"]
     return pool_polls(everything, shares, results, scales, calendar, election, THROUGH, THROUGH, True)
 
 
