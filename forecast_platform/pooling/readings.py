@@ -169,6 +169,7 @@ def _readings(polls: pd.DataFrame, parties: tuple[str, ...], usual: Array, runs:
     angles, rounding = sample_angles(shares, respondents), rounding_variance(shares, unit)
     rounding[remainder, -1] *= len(parties) - 1
     sampling = sampling_variance(shares, respondents)
-    fresh, lag = overlap(polls, np.where(asked[:, 1:], angles, np.nan), sampling, rounding)
+    named = np.where(asked[:, 1:], angles, np.nan)[:, :-1]
+    fresh, lag = overlap(polls, named, sampling[:, :-1], rounding[:, :-1])
     variance = sampling * (1 + respondents[:, None] / SAMPLE_CEILING) + rounding
     return Readings(polls.assign(day=polls["day"] - lag, fresh=fresh), angles, asked[:, 1:] * fresh[:, None] / variance)

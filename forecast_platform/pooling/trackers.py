@@ -29,8 +29,11 @@ def overlap(polls: pd.DataFrame, angles: Array, sampling: Array, rounding: Array
     day = polls["day"].to_numpy()
     gap = np.where(before >= 0, day - day[before], np.inf)
     close = gap <= CLOSE_DAYS
-    change = ((angles - angles[before]) ** 2 - rounding - rounding[before]) / (sampling + sampling[before])
-    pairs = pd.DataFrame(np.minimum(change, 6), index=polls.index).mean(axis=1).where(close)
+    noise = sampling + sampling[before] + rounding + rounding[before]
+    change = np.minimum((angles - angles[before]) ** 2 / noise, 6)
+    sampled = np.where(np.isnan(change), 0, (sampling + sampling[before]) / noise).sum(axis=1)
+    excess = np.nansum(change - 1, axis=1)  # Sharing respondents removes sampling error, but not rounding.
+    pairs = 1 + pd.Series(excess, index=polls.index).where(close & (sampled > 0)) / sampled
     by_firm = pairs.groupby([polls["firm"], polls["breakdown"]])
     usual = ((by_firm.transform("sum") + PRIOR_PAIRS) / (by_firm.transform("count") + PRIOR_PAIRS)).to_numpy()
     rolling = np.where(close & (usual < TRACKER_BELOW), usual / USUAL_CHANGE, 1)

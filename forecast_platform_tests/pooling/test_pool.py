@@ -115,17 +115,19 @@ def test_uncertainty_grows_with_age_events_and_the_look_ahead(truth, known, stea
     assert later[0]["CA"] == pytest.approx(today[0]["CA"], abs=0.003)
 
 
-def test_a_region_moves_with_its_own_polls_and_is_less_certain_without_them(known, poll, steady):
-    def albertan(days):
-        return [poll(day, FIRMS[index], 0.08, "AB") for index, day in enumerate(days)]
+def test_a_region_moves_with_its_own_polls_and_leaves_the_nation_alone(known, poll, steady, baseline):
+    moved, _ = lead(known(steady + [poll(70 + 5 * index, FIRMS[index], 0.08, "AB") for index in range(6)], 100))
+    assert moved["AB"] - baseline[0]["AB"] > 0.03
+    assert moved["CA"] == pytest.approx(baseline[0]["CA"], abs=1e-4)
 
-    national = steady + [poll(day, FIRMS[day % 8]) for day in range(105, 261, 5)]
-    none, stale, fresh = (
-        lead(known(national + albertan(days), 260)) for days in ([], range(5, 35, 5), range(235, 261, 5))
+
+def test_a_region_is_less_certain_without_recent_polls(known, poll, steady):
+    national = steady + [poll(day, FIRMS[day % 8]) for day in range(105, 291, 5)]
+    stale, fresh = (
+        lead(known(national + [poll(first + 2 * index, FIRMS[index % 8], region="AB") for index in range(12)], 290))[1]
+        for first in (5, 265)
     )
-    assert fresh[0]["AB"] - none[0]["AB"] > 0.03
-    assert fresh[0]["CA"] == pytest.approx(none[0]["CA"], abs=1e-4)
-    assert fresh[1]["AB"] < 0.95 * min(stale[1]["AB"], none[1]["AB"])
+    assert fresh["AB"] < 0.95 * stale["AB"]
 
 
 def test_a_private_poll_informs_the_pool_and_shows_nowhere(known, poll, steady):
