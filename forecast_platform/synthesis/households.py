@@ -18,7 +18,7 @@ def household_fractions(records: pd.DataFrame, children: bool, households_per_pe
     if children or weights.empty or np.isnan(households_per_person):
         return 1 / sizes
 
-    def fractions(size: np.ndarray, covered: np.ndarray) -> np.ndarray:
+    def fractions(size: np.ndarray, covered: np.ndarray | float) -> np.ndarray:
         return 1 / (np.minimum(size, 2) + covered * np.maximum(size - 2, 0))
 
     grid = np.linspace(1, 0, 101)

@@ -35,7 +35,7 @@ def _donors(respondents: pd.DataFrame, targets: Targets, parties: Sequence[str])
     complete = decided.dropna(subset=[name for name in sorted(attributes) if decided[name].notna().any()])
     if complete.empty:
         raise ForecastError("the election studies have no decided voters to build a synthetic poll from")
-    sizes = complete.groupby("survey").size().sort_index(ascending=False)
+    sizes = complete.groupby(["year", "survey"], dropna=False).size().sort_index(ascending=False).droplevel("year")
     studies = sizes.index[sizes.cumsum() - sizes < DONORS_PER_RECORD * targets.size]
     donors = complete[complete["survey"].isin(studies)].reset_index(drop=True)
     donors["weight"] *= OLDER_STUDY_WEIGHT ** studies.get_indexer(donors["survey"])

@@ -27,6 +27,7 @@ def study(name="2021", size=12_000):
         {
             "respondent": int(name) * 100_000 + np.arange(size),
             "survey": name,
+            "year": int(name),
             "province": rng.choice(["NS", "QC", "ON", "MB", "AB", "BC"], size),
             "gender": rng.choice(["female", "male"], size),
             "age": rng.integers(18, 90, size),
