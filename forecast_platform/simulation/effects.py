@@ -16,10 +16,21 @@ import numpy as np
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.slates import stand_down
+from forecast_platform.ridings.uncertainty import ShareSampler
 from forecast_platform.simulation.electorate import Electorate
 from forecast_platform.simulation.places import Gazetteer
 from forecast_platform.simulation.scenarios import Move, Scenario, Swing, Turnout
 from forecast_platform.simulation.turnout import BOUNDS, reach_turnout
+
+PILOT_DRAWS, PILOT_BLOCK = 10_000, 100
+
+
+def _skew(sampler: ShareSampler, electorate: Electorate, choices: np.ndarray) -> np.ndarray:
+    """Each riding share's mean over draws, as a multiple of its calibrated value. Errors lift a small share's mean."""
+    rng, starts = np.random.default_rng(0), range(0, PILOT_DRAWS, PILOT_BLOCK)
+    mean = np.mean([sampler.shares(range(at, at + PILOT_BLOCK), rng).mean(axis=0) for at in starts], axis=0)
+    votes = np.add.reduceat(choices * electorate.voters[:, None], electorate.starts)
+    return np.divide(mean * votes.sum(axis=1, keepdims=True), votes, out=np.ones_like(votes), where=votes > 0)
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class Effects:
         running: np.ndarray,
         parties: Sequence[str],
         parameters: Parameters,
+        sampler: ShareSampler,
     ) -> None:
         """`choices` is each cell's expected shares, [cells, parties], and `running` the baseline's ballot."""
         self._scenario, self._electorate, self._parties, self._parameters = scenario, electorate, parties, parameters
@@ -75,6 +87,8 @@ class Effects:
         self.cell_weight = weight[electorate.riding]
         voters = electorate.electors * self.turnout * self.cell_weight
         votes = np.column_stack([np.bincount(self.segment, voters * shares) for shares in choices.T])[:, :, None]
+        if scenario.swing or scenario.move:
+            votes *= _skew(sampler, electorate, choices)[self.segment_riding, :, None]
         self._transfers: list[Transfer] = []
         for kind, moves in (("swing", scenario.swing), ("move", scenario.move)):
             for number, move in enumerate(moves, 1):

@@ -93,12 +93,12 @@ def simulate(
     multipliers = electorate.grid(riding_constants, "multiplier", parties)
     choices = probabilities(appeal[electorate.person_type], multipliers[electorate.riding])
 
-    running = electorate.grid(riding_anchors, "running", parties) > 0
-    parameters = Parameters.from_frame(riding_parameters, parties)
-    effects = Effects(scenario, electorate, choices, running, parties, parameters)
-    house = House(electorate, parties, effects.running, electorate.grid(riding_anchors, "lead_fraction", parties))
     outlook = riding_outlook, riding_responses, riding_loadings
     sampler = ShareSampler(ridings, riding_anchors, *outlook, riding_parameters, pool_draws, parties, without)
+    running = electorate.grid(riding_anchors, "running", parties) > 0
+    parameters = Parameters.from_frame(riding_parameters, parties)
+    effects = Effects(scenario, electorate, choices, running, parties, parameters, sampler)
+    house = House(electorate, parties, effects.running, electorate.grid(riding_anchors, "lead_fraction", parties))
     numbers, expected = electorate.ridings["riding"], electorate.grid(riding_outlook, "share", parties)
     proxies = Proxies.of(proxy_cells, numbers, appeal, multipliers, expected)
     spreads = sampler.demographic_sd, national_turnout["logit_sd"].item()

@@ -56,6 +56,14 @@ def test_points_can_come_from_all_others_and_go_only_where_the_party_runs(change
     assert only(points("riding_forecast", "share_mean").loc[NO_GREEN], tolerance=0)
 
 
+def test_five_points_are_five_in_a_single_riding(forecast, read):
+    before, after = (
+        forecast(draws=6400, scenario=read(text))["riding_forecast"].set_index(["riding", "party"])["share_mean"]
+        for text in ("", MOVE + "where = [35002, 60001]")
+    )
+    np.testing.assert_allclose(100 * (after - before).unstack().loc[[35002, 60001], "LPC"], 5, atol=0.08)
+
+
 def test_moves_add_up(change):
     assert only(change(MOVE + MOVE)("region_forecast", "share_mean").loc["CA"], LPC=10, NDP=-10)
 
