@@ -28,7 +28,7 @@ def timed(what: str, home: Home, *arguments: object) -> Figure:
     environment = os.environ | {"FORECAST_HOME": str(home.root), "FORECAST_DEFAULT_HOMES": str(home.root.parent)}
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
-        command = [FORECAST, *map(str, arguments)]
+        command = [str(FORECAST), *map(str, arguments)]
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log, env=environment).pid, 0)
         if status:
             log.seek(0)

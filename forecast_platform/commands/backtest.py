@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -70,7 +71,9 @@ def backtest(
         if election.vote_date is None:
             raise ForecastError(f"election {election.id} has not been held, so it cannot be scored")
         for days in days_out:
-            weakened = [{"polls": "wikipedia"}] + [{"without": part} for part in PARTS if days == 1]
+            weakened: list[dict[str, Any]] = [{"polls": "wikipedia"}] + [
+                {"without": part} for part in PARTS if days == 1
+            ]
             as_of = election.vote_date - dt.timedelta(days=days)
             for variant in [*weakened, {}] if parts else [{}]:
                 cases.append(choose_case(calendar, election.id, as_of, draws=draws, seed=seed, **variant))

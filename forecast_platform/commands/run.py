@@ -39,7 +39,7 @@ def _show(home: Home, outcome: "Outcome") -> None:
     for warning in outcome.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if withheld := outcome.noted("forecast_history", "withheld"):
-        click.echo(f"Nothing was published. {withheld} The setting freeze_on_election_day controls this.")
+        click.echo(f"The forecast was not published. {withheld} The setting freeze_on_election_day controls this.")
         return
     forecast_id = str(outcome.noted("forecast_history", "forecast_id"))
     forecast = forecast_table(home, forecast_id, "forecast").iloc[0]

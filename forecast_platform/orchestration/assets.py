@@ -43,7 +43,7 @@ def stage_asset(stage: Stage) -> dg.AssetsDefinition:
     def materialise(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
         with working(context) as step:
             entry, reused = step.compute(stage)
-            charts = {} if NO_CHARTS_TAG in context.run.tags else metadata.charts(step.run.home, stage, entry)
+            charts = {} if NO_CHARTS_TAG in context.run.tags else metadata.charts(step.run, stage, entry)
             outcomes = [check.evaluate(step, entry) for check in checks]
         yield dg.MaterializeResult(
             metadata={**metadata.row_counts(stage, entry), "reused": reused, **charts},

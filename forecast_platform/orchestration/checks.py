@@ -80,8 +80,8 @@ def estimators_agree(step: Step, entry: Entry) -> list[str]:
 
 def forecast_coherent(step: Step, entry: Entry) -> list[str]:
     """Each riding has one winner in each draw, and the simulated vote agrees with the pooled vote."""
-    tables = map(entry.read, ("seat_forecast", "riding_forecast", "region_forecast"))
-    return plausibility.forecast_problems(*tables, draws=step.run.draws, swung=step.run.case.scenario != BASELINE)
+    seats, ridings, regions = map(entry.read, ("seat_forecast", "riding_forecast", "region_forecast"))
+    return plausibility.forecast_problems(seats, ridings, regions, step.run.draws, step.run.case.scenario != BASELINE)
 
 
 class Check(NamedTuple):

@@ -77,7 +77,7 @@ class Launcher:
         selection: Sequence[dg.AssetKey] | None = None
         if not publish:
             skipped = {dg.AssetKey("database"), dg.AssetKey("report")}
-            selection = sorted(definition.asset_layer.executable_asset_keys - skipped)
+            selection = [key for key in definition.asset_layer.executable_asset_keys if key not in skipped]
         if case:
             self.add_case(case)
         result = definition.execute_in_process(

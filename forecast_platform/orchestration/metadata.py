@@ -6,8 +6,9 @@ from typing import Any
 
 import dagster as dg
 
-from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import DEMO
 from forecast_platform.domain.tables import SQL_TYPES, TABLES
+from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.stage import Stage, code_digest
 from forecast_platform.warehouse.store import Entry, digest, fetch
 
@@ -48,17 +49,17 @@ def row_counts(stage: Stage, entry: Entry) -> dict[str, Any]:
     return {"dagster/row_count": entry.rows(first), **counts, "folder": dg.MetadataValue.path(entry.folder)}
 
 
-def charts(home: Home, stage: Stage, entry: Entry) -> dict[str, Any]:
+def charts(run: Run, stage: Stage, entry: Entry) -> dict[str, Any]:
     """A picture of each table that has one. Pictures are stored like tables, so each is drawn once."""
-    pictures = {}
+    pictures, demo = {}, run.source.label == DEMO
     for table in (table for table in stage.tables if table in CHARTED):
 
         def draw(folder: Path, table: str = table) -> None:
             from forecast_platform.report.asset_charts import asset_chart
 
-            (folder / "chart.png").write_bytes(asset_chart(table, {table: entry.read(table)}) or b"")
+            (folder / "chart.png").write_bytes(asset_chart(table, {table: entry.read(table)}, demo) or b"")
 
-        drawn, _ = fetch(home.store / "charts", digest([entry.digest_of(table), code_digest("report")]), draw)
+        drawn, _ = fetch(run.home.store / "charts", digest([entry.digest_of(table), demo, code_digest("report")]), draw)
         if png := base64.b64encode((drawn.folder / "chart.png").read_bytes()).decode():
             pictures[f"{table} chart"] = dg.MetadataValue.md(f"![{table}](data:image/png;base64,{png})")
     return pictures

@@ -37,7 +37,7 @@ PUBLISHED_STAGES = (
 READING_LOGS = {"poll_rejects": readers.polls, "poll_pages": readers.polls, "crosstab_rejects": readers.crosstabs}
 UPSTREAM = (*PUBLISHED_STAGES, readers.polls, readers.crosstabs, forecasts.simulated_elections)
 FREEZE = (
-    "The forecast is frozen for election day, when sections 326 to 328 of the Canada Elections Act restrict "
+    "It is frozen for election day, when sections 326 to 328 of the Canada Elections Act restrict "
     "releasing new poll results."
 )
 

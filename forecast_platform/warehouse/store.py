@@ -39,7 +39,7 @@ _ARROW_TYPES = {
 def file_digest(path: Path) -> str:
     """A hash of a file's bytes."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def digest(value: object) -> str:

@@ -62,13 +62,15 @@ def _require_anchor(counts: set[tuple[str, str, str]], data: Path, calendar: Cal
 
 
 def _ridings(result_ridings: pd.DataFrame, calendar: Calendar, election: Election) -> pd.DataFrame:
-    """The last election's ridings on this map. The election-night count has no electors, so older lists supply them."""
+    """The last election's ridings on this map. Older lists supply electors and French names where it has none."""
     on_map = result_ridings[result_ridings["map"] == election.map]
-    order = on_map.election.map(list(calendar.elections).index)
-    electors = on_map.assign(order=order).sort_values("order").groupby("riding").electors.last()
+    on_map = on_map.sort_values("election", key=lambda keys: keys.map(list(calendar.elections).index))
+    electors = on_map.groupby("riding").electors.last()
+    french = on_map[on_map.riding_name_fr != on_map.riding_name].groupby("riding").riding_name_fr.last()
     last = on_map[on_map.election == election.previous].sort_values("riding")
     listed = last.riding.map(electors).clip(lower=last.ballots)
     return last.assign(
+        riding_name_fr=last.riding.map(french).fillna(last.riding_name_fr),
         province=last.riding.map(province_of),
         region=last.riding.map(region_of),
         electors=listed,
