@@ -124,7 +124,7 @@ def _poll_rows(poll: dict[str, Any], shares: Any, rng: np.random.Generator) -> l
 def poll_frames(polls: list[dict[str, Any]]) -> dict[str, pd.DataFrame]:
     """`polls` and `poll_shares` from rows that have `election`, `firm`, `end_date` and a dictionary of `shares`."""
     usual = {"region": NATIONAL, "breakdown": False, "source": "simulated", "wikipedia": False, "private": False}
-    rows = [usual | {"known_date": poll["end_date"]} | poll for poll in polls]
+    rows: list[dict[str, Any]] = [usual | {"known_date": poll["end_date"]} | poll for poll in polls]
     for row in rows:
         row["poll_id"] = f"{row['firm']} {row['end_date']:%Y-%m-%d} {row['region']}"
     shares = [(row["poll_id"], party, share) for row in rows for party, share in row["shares"].items()]

@@ -7,10 +7,12 @@ A sample's angles have independent errors whose variance does not depend on the 
 or goes leaves the angles of the parties before it alone.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 
 
 def to_angles(shares: Array) -> Array:

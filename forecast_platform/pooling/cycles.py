@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.errors import ForecastError
@@ -25,6 +26,7 @@ from forecast_platform.pooling.series import (
 )
 
 NATIONAL_SPACING, REGIONAL_SPACING = Spacing(1, 7), Spacing(4, 21)
+MOST_FIRMS, MOST_DAYS = 100, 3650
 UNKNOWN_START_SD = 0.1
 """For an angle with no previous result, around its first polls."""
 ENTRANT_ANGLE, ENTRANT_SD = 0.06, 0.03
@@ -68,7 +70,7 @@ class CycleRecord:
         return np.where(self._had_votes, -np.inf, days.min(axis=0, initial=self.cycle.end))
 
     @cached_property
-    def _had_votes(self) -> Array:
+    def _had_votes(self) -> NDArray[np.bool_]:
         return self.last.shares(NATIONAL)[1:] > 0 if self.last else np.zeros(len(self.parties) - 1, dtype=bool)
 
     def national_series(self, readings: Readings, spacing: Spacing = NATIONAL_SPACING) -> Series:
@@ -136,6 +138,10 @@ def _cycle(
 ) -> Cycle:
     start = calendar.cycle_start(election.id)
     first = int(polls["day"].min()) - 1 if start == dt.date.min else start.toordinal()
+    firms, days = polls["firm"].nunique(), end.toordinal() - first
+    if firms > MOST_FIRMS or days > MOST_DAYS:
+        size = f"{firms:,} polling firms over {days:,} days"
+        raise ForecastError(f"the cycle of {election.id} has {size}; the limits are {MOST_FIRMS} and {MOST_DAYS:,}")
     events = tuple(event.date.toordinal() for event in calendar.events if event.date <= end)
     number = len(calendar.before(election.id))
     return Cycle(number, first, max(end.toordinal(), first + 1), campaign_start(election.writ_date, vote_date), events)

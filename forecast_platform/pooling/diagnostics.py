@@ -1,7 +1,7 @@
 """Checks that the fit can be trusted.
 
-They judge how well the polls agree with one another, never how fast opinion moves, so a real surge passes and a file
-with swapped columns does not.
+They judge how well the polls agree with one another, never how fast opinion moves, so a real surge passes, while polls
+that no one trend can explain do not.
 """
 
 import numpy as np
@@ -10,18 +10,20 @@ import pandas as pd
 from forecast_platform.pooling.angles import Array
 from forecast_platform.pooling.fit import AreaFit, PoolFit
 from forecast_platform.pooling.geography import regional_shares
-from forecast_platform.pooling.parameters import NATION, PRIORS, REGIONS, prior_scales
+from forecast_platform.pooling.parameters import LAPLACE_ERROR, NATION, PRIORS, REGIONS, prior_scales
 
 RECENT_POLLS = 20
 FAR_OUT = 5
 """Standard deviations from what the other polls predict."""
 
 
-def pool_diagnostics(fit: PoolFit, draws: Array) -> pd.DataFrame:
+def pool_diagnostics(fit: PoolFit, pool_scales: pd.DataFrame, draws: Array) -> pd.DataFrame:
     """Each check's value and limit. `draws` are the joint draws [draw, area, party]."""
     nation, regions = fit.nation, fit.regions
     pooled = fit.record.shares(nation.central.posterior.opinion[-1], np.array(fit.record.cycle.end))
+    laplace = pool_scales.loc[pool_scales["parameter"] == LAPLACE_ERROR, "value"].to_numpy()
     checks = [
+        ("error of the scales' Laplace approximation, in log density", laplace.max(initial=0), 25),
         ("fraction of draws that are not valid shares", np.mean(~np.isclose(draws.sum(axis=2), 1)), 0),
         ("fraction of recent national polls that contradict the rest", _contradicted([nation]), 0.4),
         ("fraction of recent regional polls that contradict the rest", _contradicted(regions), 0.4),

@@ -3,6 +3,7 @@
 import datetime as dt
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.regions import POLLING_REGIONS, REGION_NAMES
@@ -14,6 +15,7 @@ from forecast_platform.pooling.ratings import pollster_ratings
 from forecast_platform.pooling.summaries import house_effects, long_table, poll_average, vote_intention
 
 
+@threadpool_limits.wrap(limits=1)  # Threads gain nothing here, and their number would change the last digits.
 def pool_polls(
     polls: pd.DataFrame,
     poll_shares: pd.DataFrame,
@@ -34,7 +36,7 @@ def pool_polls(
         poll_average=poll_average(fit),
         house_effects=houses,
         pollster_ratings=pollster_ratings(fit, houses),
-        pool_diagnostics=pool_diagnostics(fit, draws),
+        pool_diagnostics=pool_diagnostics(fit, pool_scales, draws),
         pool_draws=long_table({"draw": range(len(draws)), "region": AREAS, "party": election.parties}, share=draws),
         inputs=_assumptions(fit),
     )

@@ -1,4 +1,4 @@
-"""Pollster ratings: lean, noise, and the record at past elections. They describe public polls only."""
+"""Pollster ratings: lean, noise, and the record at past elections. A firm with only private polls is not rated."""
 
 import numpy as np
 import pandas as pd

@@ -22,9 +22,10 @@ WILD = 2.5
 PRIOR_READINGS = 40
 """A firm's excess noise is shrunk as if it had this many more readings with none."""
 LEAST_NOISE = 0.7
+"""Polls steadier than this are more likely herded than accurate."""
 PRIOR_STEPS = 6
 VOLATILITY_DAYS = 15
-LEAST_VOLATILITY = 1.0
+"""The standard deviation of the window over which steps are judged together."""
 
 
 @dataclass(frozen=True)
@@ -78,4 +79,4 @@ def _volatility(series: Series, steps: Gaussian, scales: Scales, area: int, vola
     squares = np.einsum("tk,kl,tl->t", steps.mean, precision, steps.mean) / duration
     determined = len(precision) - np.einsum("kl,tkl->t", precision, steps.covariance) / (duration * volatility)
     near = np.exp(-0.5 * ((series.days[1:, None] - series.days[1:]) / VOLATILITY_DAYS) ** 2)
-    return np.maximum((PRIOR_STEPS + near @ squares) / (PRIOR_STEPS + near @ determined), LEAST_VOLATILITY)
+    return np.maximum((PRIOR_STEPS + near @ squares) / (PRIOR_STEPS + near @ determined), 1)

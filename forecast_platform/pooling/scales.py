@@ -10,20 +10,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.regions import POLLING_REGIONS
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.pooling.cycles import CycleRecord, past_cycles
 from forecast_platform.pooling.lookahead import learn_widening
-from forecast_platform.pooling.parameters import NAMES, NATION, REGIONS, Scales, prior_scales, scale_rows, stan_priors
+from forecast_platform.pooling.parameters import (
+    LAPLACE_ERROR,
+    NAMES,
+    NATION,
+    REGIONS,
+    Scales,
+    prior_scales,
+    scale_rows,
+    stan_priors,
+    stored_scales,
+)
 from forecast_platform.pooling.readings import Readings, poll_table
 from forecast_platform.pooling.robust import Reweighted, fit_alone
 from forecast_platform.pooling.series import Series, Spacing, bias_kernels
 from forecast_platform.pooling.stan_runs import stan_model
 
-DRAWS = 13
-"""The mode, and six pairs of draws mirrored around it."""
+PAIRS = 6
+"""Of draws, mirrored around the mode."""
 SEED = 1867
 NATIONAL_FIRMS, REGIONAL_FIRMS = 10, 6
 NATIONAL_SPACING, REGIONAL_SPACING = Spacing(2, 14), Spacing(10, 56)
@@ -31,6 +43,7 @@ CLIPPED = 3.5
 """Stan's likelihood is Gaussian, so it is not shown a reading more than this many standard deviations out."""
 
 
+@threadpool_limits.wrap(limits=1)
 def fit_scales(
     polls: pd.DataFrame, poll_shares: pd.DataFrame, results: pd.DataFrame, calendar: Calendar, election: Election
 ) -> Frames:
@@ -38,10 +51,10 @@ def fit_scales(
     past = past_cycles(poll_table(polls, poll_shares, election.parties), results, calendar, election)
     angles = len(election.parties) - 1
     national = sample_scales(NATION, [national_history(past)], angles)
-    fits = [fit_alone(record.national_series(record.national), national[0], 0) for record in past]
+    mode = stored_scales(national, NATION)[0]
+    fits = [fit_alone(record.national_series(record.national), mode, 0) for record in past]
     regional = sample_scales(REGIONS, regional_history(past, fits), angles)
-    rows = [scale_rows(NATION, national), scale_rows(REGIONS, regional), learn_widening(fits, national[0])]
-    return conform(pool_scales=pd.concat(rows))
+    return conform(pool_scales=pd.concat([national, regional, learn_widening(fits, mode)]))
 
 
 def national_history(past: Sequence[CycleRecord]) -> list[Series]:
@@ -108,20 +121,25 @@ def from_stan(values: dict[str, Any]) -> Scales:
     )
 
 
-def sample_scales(level: str, areas: Sequence[Sequence[Series]], angles: int, draws: int = DRAWS) -> list[Scales]:
-    """The posterior mode, then draws; with no history, the prior's."""
+def sample_scales(level: str, areas: Sequence[Sequence[Series]], angles: int) -> pd.DataFrame:
+    """Rows of `pool_scales`: the posterior mode, then draws; with no history, the prior's."""
     if not areas[0]:
         rng = np.random.default_rng(SEED)
-        return [prior_scales(level, angles, len(areas), rng if draw else None) for draw in range(draws)]
+        draws = [prior_scales(level, angles, len(areas), rng if draw else None) for draw in range(1 + 2 * PAIRS)]
+        return scale_rows(level, draws)
     data = stan_data(level, areas)
     with stan_model("pool") as (model, folder):
         search: dict[str, Any] = {"inits": 0, "algorithm": "lbfgs", "history_size": 20, "tol_obj": 0.005}
         mode = model.optimize(data, jacobian=True, seed=SEED, output_dir=folder / "mode", **search)
-        around = model.laplace_sample(data, mode, draws // 2, seed=SEED, output_dir=folder / "draws")
-        centre, sampled = mode.stan_variables(), around.stan_variables()
+        around = model.laplace_sample(data, mode, PAIRS, seed=SEED, output_dir=folder / "draws")
+        centre, sampled, density = mode.stan_variables(), around.stan_variables(), around.method_variables()
     mirrored = [
-        {name: centre[name] + sign * (sampled[name][draw] - centre[name]) for name in centre}
-        for draw in range(draws // 2)
+        {name: centre[name] + sign * (sampled[name][pair] - centre[name]) for name in centre}
+        for pair in range(PAIRS)
         for sign in (1, -1)
     ]
-    return [from_stan(values) for values in (centre, *mirrored)]
+    rows = scale_rows(level, [from_stan(values) for values in (centre, *mirrored)])
+    rows.loc[len(rows)] = (level, 0, LAPLACE_ERROR, 0, np.std(density["log_p__"] - density["log_q__"]))
+    if not np.isfinite(rows["value"]).all():
+        raise ForecastError(f"the earlier cycles' polls gave no usable {level} scales; check them for bad rows")
+    return rows

@@ -79,14 +79,15 @@ def eliminate(
     knots, units, angles = len(series.days), len(series.firms), series.reading.shape[1]
     precision = series.precision * weight / scales.noise**2
     cells = np.zeros((2, knots, units + 1, angles))  # Anchors, as unit -1, fall in the extra column.
-    np.add.at(cells, (slice(None), series.knot, series.unit), np.array([precision, precision * series.reading]))
+    np.add.at(cells[0], (series.knot, series.unit), precision)
+    np.add.at(cells[1], (series.knot, series.unit), precision * series.reading)
     ties = 1 / (scales.duration(series.exposure)[1:] * volatility)
     step_precision = np.linalg.inv(scales.step_covariance(area))
     columns = np.zeros((knots, 3 * angles, angles))
     columns[:, :angles] = (np.r_[0, ties] + np.r_[ties, 0])[:, None, None] * step_precision
     columns[:, :angles] += cells[0].sum(axis=1)[:, None] * np.eye(angles)
     columns[:-1, angles : 2 * angles] = -ties[:, None, None] * step_precision
-    band = linalg.cholesky_banded(np.hstack(columns[(slice(None), *_band_index(angles))]), lower=True)
+    band = linalg.cholesky_banded(np.concatenate(columns[:, *_band_index(angles)], axis=1), lower=True)
     border = (cells[0, :, None, :-1] * np.eye(angles)[:, None]).reshape(knots * angles, -1)
     solved = linalg.cho_solve_banded((band, True), np.column_stack([cells[1].sum(axis=1).ravel(), border]))
     own_precision, own_score = cells[:, :, :-1].sum(axis=1).reshape(2, -1)
@@ -120,7 +121,7 @@ def smooth(evidence: Evidence, prior: Gaussian) -> Posterior:
     root = np.linalg.inv(np.linalg.cholesky(prior_precision + evidence.information)).T
     bias = root @ (root.T @ (evidence.score + prior_precision @ prior.mean))
     columns = np.zeros((knots, 3 * angles, angles))
-    columns[(slice(None), *_band_index(angles))] = evidence.band.reshape(2 * angles, knots, angles).swapaxes(0, 1)
+    columns[:, *_band_index(angles)] = evidence.band.reshape(2 * angles, knots, angles).swapaxes(0, 1)
     inverse = np.linalg.inv(columns[:, :angles]).swapaxes(1, 2)
     gain = -inverse @ columns[:, angles : 2 * angles].swapaxes(1, 2)
     conditional, lagged = _outer(inverse), np.empty((knots - 1, angles, angles))

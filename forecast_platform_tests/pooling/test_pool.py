@@ -8,6 +8,7 @@ from benchmarks.simulated_polls import FIRMS, PARTIES, WEIGHTS
 from forecast_platform.domain.calendar import Event
 from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.regions import POLLING_REGIONS
+from forecast_platform.pooling.diagnostics import pool_diagnostics
 from forecast_platform.pooling.draws import AREAS, joint_draws
 from forecast_platform.pooling.fit import fit_pool
 from forecast_platform.pooling.pool import pool_polls
@@ -185,3 +186,19 @@ def test_polls_after_the_as_of_date_and_the_order_of_rows_change_nothing(known, 
 def test_the_previous_result_is_required(truth, known, steady):
     with pytest.raises(ForecastError, match="previous election's result"):
         fit_pool(**known(steady, 100, results=truth.results.iloc[:0]))
+
+
+def test_a_cycle_past_the_limits_is_refused(known, poll, steady):
+    for inputs in (known(steady, 4000), known([poll(50, f"Firm {number}") for number in range(101)], 100)):
+        with pytest.raises(ForecastError, match="the limits are"):
+            fit_pool(**inputs)
+
+
+@pytest.mark.parametrize(("parameter", "check"), [("laplace_error", "Laplace"), ("noise", "from its prior")])
+def test_a_failed_fit_of_the_scales_blocks(known, steady, parameter, check):
+    inputs = known(steady, 100)
+    scales = inputs["pool_scales"]
+    scales = scales.assign(value=scales["value"].mask(scales["parameter"] == parameter, 100))
+    fit = fit_pool(**inputs | {"pool_scales": scales})
+    failed = pool_diagnostics(fit, scales, np.ones((1, 1, 1))).query("not passed")["diagnostic"]
+    assert set(failed.str.contains(check)) == {True}

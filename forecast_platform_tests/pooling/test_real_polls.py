@@ -39,7 +39,7 @@ def test_the_liberal_surge_is_followed_and_never_blocked(record):
         known["pool_scales"] = known["pool_scales"].query("draw == 0")
         fit = fit_pool(**known)
         draws = joint_draws(fit, known["pool_scales"], day, corrected=True)
-        assert pool_diagnostics(fit, draws)["passed"].all(), day
+        assert pool_diagnostics(fit, known["pool_scales"], draws)["passed"].all(), day
         liberal[day] = draws[:, 0, 0].mean()
     assert liberal[dt.date(2025, 1, 6)] < 0.23
     assert liberal[dt.date(2025, 3, 28)] > 0.4
