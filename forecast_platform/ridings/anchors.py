@@ -8,10 +8,11 @@ from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.ridings.ballots import assumed_ballot, full_ballot
-from forecast_platform.ridings.contest import Contest, anchor_contest
+from forecast_platform.ridings.contest import LEAST_EXPOSURE, MOST_DEPARTED, Contest, anchor_contest
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.parts import remove_parts
 from forecast_platform.ridings.record import Record
+from forecast_platform.ridings.slates import stand_down
 from forecast_platform.ridings.votes import read_vote
 
 FRINGE_LEAD = 0.5
@@ -52,16 +53,20 @@ def anchor_ridings(
         ballot = assumed_ballot(candidates, members, previous, overlap, geography, calendar, election, again)
     contest = record.contest(election, ballot, last, previous, overlap)
     anchor = anchor_contest(contest, parameters)
+    shares, _ = stand_down(anchor.shares, anchor.running, parameters.affinity, parameters["stay_home"])
 
-    lead_fraction = np.ones_like(anchor.shares)
-    lead_fraction[:, -1] = np.maximum(anchor.personal[:, -1] / np.maximum(anchor.shares[:, -1], 1e-9), FRINGE_LEAD)
+    lead_fraction = np.ones_like(shares)
+    personal = (1 - anchor.exposure[:, -1]) / (1 - LEAST_EXPOSURE)
+    lead_fraction[:, -1] = np.clip(personal, FRINGE_LEAD, MOST_DEPARTED)
     if complete:
         lead_fraction[geography.grid(ballot, "chance", parties) == 1] = 1
     anchors = geography.frame(
         {"party": parties},
         last_share=last.shares,
         last_winner=geography.grid(last.candidates, "elected", parties) > 0,
-        anchor_share=anchor.shares,
+        past_share=anchor.shares,
+        anchor_share=shares,
+        following=anchor.following,
         running=contest.running,
         lead_fraction=lead_fraction,
         exposure=anchor.exposure,

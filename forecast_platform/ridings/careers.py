@@ -16,12 +16,21 @@ STRONG_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Careers:
-    """Arrays over [ridings, parties], or [ridings, from party, to party] for votes that move."""
+    """The extent, from 0 to 1, to which each case holds for [ridings, parties].
 
-    effects: dict[str, np.ndarray]
-    """The extent, from 0 to 1, to which each candidate effect applies; -1 for a leader who has left."""
+    It is a fraction where the person only may run, or was known in only part of a redrawn riding.
+    """
+
+    defending: np.ndarray
+    first_term: np.ndarray
+    retired: np.ndarray
+    """The party's last candidate won, or was a sitting member, and does not run again."""
+    leader: np.ndarray
+    """Negative where a leader has left."""
     crossings: np.ndarray
+    """[ridings, from, to]: the member runs for another party."""
     defections: np.ndarray
+    """[ridings, from, to]: the member runs alone, or for a party with no past result."""
     departed: np.ndarray
     """Shares of strong independents who have left, by their former party; OTH if they had none."""
     staying: np.ndarray
@@ -48,54 +57,63 @@ def trace_careers(
     `ballot` has the `chance` that each person does run. It and the last election's candidates have `leader`.
     `earlier_runs` are the candidates of the elections before the last, oldest first.
     """
-    then = previous.candidates.assign(general=True)
-    runs = then
-    if len(byelection_winners):
-        runs = pd.concat([then, byelection_winners.assign(general=False, elected=True, incumbent=False, leader=False)])
-    runs = runs[runs["person"] != ""].rename(columns={"riding": "old_riding", "party": "old_party"})
-    runs = runs[["old_riding", "old_party", "person", "share", "elected", "incumbent", "general"]]
-    again = ballot[["riding", "party", "person", "chance"]].merge(runs, on="person")
-    cells = (
-        np.searchsorted(geography.ridings, again["riding"]),
-        np.searchsorted(previous.geography.ridings, again["old_riding"]),
-    )
-    again = again.assign(extent=overlap[cells] * again["chance"]).query("extent > 0")
-    loyal = again[again["party"] == again["old_party"]]
+    then, named = previous.candidates, np.array(parties) != OTHER
+    again = _returning(ballot, previous, byelection_winners, overlap, geography)
+    members = again[again["elected"]]
+    loyal = members[members["party"] == members["old_party"]]
+    known = again[again["general"] & (again["elected"] | again["incumbent"])]
 
     def now(rows: pd.DataFrame) -> np.ndarray:
-        return np.minimum(geography.grid(rows, "extent", parties), 1)
+        return np.minimum(geography.grid(rows, "extent", parties), 1) * named
 
     def before(rows: pd.DataFrame, column: str = "extent") -> np.ndarray:
         return overlap @ previous.geography.grid(rows.assign(extent=1.0), column, parties)
 
-    def gone(condition: str) -> np.ndarray:
-        stay = again.query(f"general and {condition}").assign(party=again["old_party"]).dropna(subset="extent")
-        return np.maximum(before(then.query(condition)) - now(stay), 0)
-
-    effects = {
-        "first_term": now(loyal.query("elected and not incumbent")),
-        "veteran": now(loyal.query("elected and incumbent")),
-        "rerun": now(loyal.query("not elected")),
-        "retirement": gone("elected"),
-        "defeated_member": gone("incumbent and not elected"),
-        "leader": now(ballot[ballot["leader"]].assign(extent=1.0)) - before(then[then["leader"]]),
-    }
-    for effect in effects.values():
-        effect[:, -1] = 0
-
     moves = np.zeros((len(geography.ridings), len(parties), len(parties)))
-    for move in again[again["elected"] & (again["party"] != again["old_party"])].itertuples():
+    for move in members[members["party"] != members["old_party"]].itertuples():
         riding = np.searchsorted(geography.ridings, move.riding)
         moves[riding, parties.index(move.old_party), parties.index(move.party)] = move.extent
-    alone = (previous.shares.sum(axis=0) == 0) | (np.array(parties) == OTHER)
+    established = named & previous.shares.any(axis=0)
 
     strong = then[(then["party"] == OTHER) & (then["share"] >= STRONG_SHARE)]
     former = earlier_runs[earlier_runs["party"] != OTHER]
-    homes = dict(zip(zip(former["riding"] // 1000, former["person"], strict=True), former["party"], strict=True))
-    home = [homes.get(key, OTHER) for key in zip(strong["riding"] // 1000, strong["person"], strict=True)]
-    stays = again[again["general"] & (again["old_party"] == OTHER) & (again["share"] >= STRONG_SHARE)]
-    stays = stays.assign(share=stays["share"] * stays["extent"])
-    staying = geography.grid(stays[stays["party"] == OTHER], "share", parties)[:, -1]
-    personal = before(strong.assign(party=home), "share")
-    left = np.maximum(1 - staying / np.maximum(personal.sum(axis=1), 1e-9), 0)
-    return Careers(effects, moves * ~alone, moves * alone, personal * left[:, None], staying)
+    homes = dict(zip(_in_province(former), former["party"], strict=True))
+    personal = before(strong.assign(party=[homes.get(key, OTHER) for key in _in_province(strong)]), "share")
+    stay = again[(again["old_party"] == OTHER) & (again["share"] >= STRONG_SHARE)]
+    kept = geography.grid(stay.assign(share=stay["share"] * stay["extent"]), "share", parties)
+    gone = np.maximum(1 - kept.sum(axis=1) / np.maximum(personal.sum(axis=1), 1e-9), 0)
+
+    sat = before(then[then["elected"] | then["incumbent"]]) * named
+    return Careers(
+        defending=now(loyal),
+        first_term=now(loyal[~loyal["incumbent"]]),
+        retired=np.maximum(sat - now(known.assign(party=known["old_party"])), 0),
+        leader=now(ballot[ballot["leader"]].assign(extent=1.0)) - before(then[then["leader"]]),
+        crossings=moves * established,
+        defections=moves * ~established,
+        departed=personal * gone[:, None],
+        staying=kept[:, -1],
+    )
+
+
+def _returning(
+    ballot: pd.DataFrame, previous: Vote, byelection_winners: pd.DataFrame, overlap: np.ndarray, geography: Geography
+) -> pd.DataFrame:
+    """The ballot's rows for people who have run in this place since the last election, beside that run."""
+    runs = previous.candidates.assign(general=True)
+    if len(byelection_winners):
+        runs = pd.concat([runs, byelection_winners.assign(general=False, elected=True, incumbent=False)])
+    runs = runs.loc[runs["person"] != "", ["riding", "party", "person", "share", "elected", "incumbent", "general"]]
+    runs = runs.rename(columns={"riding": "old_riding", "party": "old_party"})
+    again = ballot[["riding", "party", "person", "chance"]].merge(runs, on="person")
+    new = np.searchsorted(geography.ridings, again["riding"])
+    old = np.searchsorted(previous.geography.ridings, again["old_riding"])
+    again = again.assign(extent=overlap[new, old] * again["chance"])
+    again = again[again["extent"] > 0]
+    # A namesake on the same ballot is not the same person changing party.
+    same_party = again["party"] == again["old_party"]
+    return again[same_party | ~same_party.groupby([again["old_riding"], again["person"]]).transform("any").astype(bool)]
+
+
+def _in_province(rows: pd.DataFrame) -> list[tuple[int, str]]:
+    return list(zip(rows["riding"] // 1000, rows["person"], strict=True))

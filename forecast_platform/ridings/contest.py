@@ -10,15 +10,16 @@ import numpy as np
 from forecast_platform.ridings.careers import Careers
 from forecast_platform.ridings.geography import Geography, normalise, shift_roots
 from forecast_platform.ridings.parameters import Parameters
-from forecast_platform.ridings.slates import impute, stand_down
-from forecast_platform.ridings.swing import Swing, swing
+from forecast_platform.ridings.slates import impute
 
 LEAST_EXPOSURE = 0.2
+MOST_DEPARTED = 0.95
+"""Some of a riding's OTH vote always belongs to its minor parties."""
 
 
 @dataclass(frozen=True)
 class Contest:
-    """Arrays over [ridings, parties]. Surprises are differences of root shares."""
+    """Arrays over [ridings, parties]."""
 
     geography: Geography
     last: np.ndarray
@@ -28,60 +29,56 @@ class Contest:
     pattern: np.ndarray
     """Its relative strength there, from the election before or from the party that it is like."""
     careers: Careers
-    own_surprise: np.ndarray
-    shared_surprise: np.ndarray
+    surprises: dict[str, np.ndarray]
+    """Root shares that nothing explained, under the name of the parameter that says how much of them fades."""
     byelection_surprise: np.ndarray
 
 
 @dataclass(frozen=True)
 class Anchor:
-    """Shares before any swing, and the part of them that candidates hold in person."""
+    """The electorate's past vote, as the new candidates would have found it. A party that has left still has voters."""
 
     shares: np.ndarray
-    personal: np.ndarray
-
-    @property
-    def exposure(self) -> np.ndarray:
-        """A personal vote hardly follows its party's polls, which for OTH say nothing of one independent."""
-        return np.maximum(1 - self.personal / np.maximum(self.shares, 1e-9), LEAST_EXPOSURE)
+    running: np.ndarray
+    following: np.ndarray
+    """The share that stays with a sitting member whatever becomes of the party."""
+    exposure: np.ndarray
+    """Less than 1 where the vote is an independent's or a defector's own, of which the party's polls say little."""
 
 
 def anchor_contest(contest: Contest, parameters: Parameters) -> Anchor:
-    """Turn the last result into the result that the new ballot would have given."""
-    careers, shares = contest.careers, contest.last.copy()
-    departed = (
-        careers.departed * np.minimum(0.95 * shares[:, -1] / np.maximum(careers.departed.sum(axis=1), 1e-9), 1)[:, None]
-    )
-    shares[:, -1] -= departed.sum(axis=1)
-    shares[:, :-1] += parameters["homecoming"] * departed[:, :-1]
+    """Adjust the last result for who has come and gone, for what was passing in it, and for by-elections."""
+    careers, geography = contest.careers, contest.geography
+    shares = _without_departed(contest.last, careers.departed, parameters["homecoming"])
     shares = impute(
-        normalise(shares),
-        contest.missing,
-        contest.pattern,
-        contest.geography,
-        parameters["returning"],
-        parameters["borrowing"],
+        shares, contest.missing, contest.pattern, geography, parameters["returning"], parameters["borrowing"]
     )
-    shift = (
-        sum(parameters[name] * extent for name, extent in careers.effects.items())
+    local_strength = np.maximum(geography.centred(np.sqrt(contest.last)), 0)
+    shares = shift_roots(
+        shares,
+        parameters["first_term"] * careers.first_term
+        + parameters["leader"] * careers.leader
+        - parameters["retirement"] * careers.retired * local_strength
         + parameters["byelection"] * contest.byelection_surprise
-        - parameters["fading"] * contest.own_surprise
-        - parameters["shared_fading"] * contest.shared_surprise
+        - sum(parameters[name] * surprise for name, surprise in contest.surprises.items()),
     )
-    shares = shift_roots(shares, shift)
-    carried = shares[:, :, None] * (
-        parameters["crossing"] * careers.crossings + parameters["defection"] * careers.defections
-    )
-    personal = (carried * (careers.defections > 0)).sum(axis=1)
+    defected = shares[:, :, None] * parameters["defection"] * careers.defections
+    carried = shares[:, :, None] * parameters["crossing"] * careers.crossings + defected
+    shares = normalise(np.maximum(shares + carried.sum(axis=1) - carried.sum(axis=2), 0))
+    personal = defected.sum(axis=1)
     personal[:, -1] += careers.staying
-    shares = np.maximum(shares + carried.sum(axis=1) - carried.sum(axis=2), 0)
-    shares, _ = stand_down(shares, contest.running, parameters.affinity, parameters["stay_home"])
-    return Anchor(shares, np.minimum(personal, shares))
+    return Anchor(
+        shares=shares,
+        running=contest.running,
+        following=parameters["following"] * careers.defending * np.maximum(geography.centred(shares), 0),
+        exposure=np.maximum(1 - personal / np.maximum(shares, 1e-9), LEAST_EXPOSURE),
+    )
 
 
-def project(
-    contest: Contest, regional: np.ndarray, parameters: Parameters, start: np.ndarray | None = None
-) -> tuple[Anchor, Swing]:
-    """Anchor a contest and swing it to a regional vote."""
-    anchor = anchor_contest(contest, parameters)
-    return anchor, swing(anchor.shares, contest.last, anchor.exposure, contest.geography, regional, parameters, start)
+def _without_departed(last: np.ndarray, departed: np.ndarray, homecoming: float) -> np.ndarray:
+    """Send part of each departed independent's vote to the former party, and spread the rest."""
+    room = MOST_DEPARTED * last[:, -1] / np.maximum(departed.sum(axis=1), 1e-9)
+    departed = departed * np.minimum(room, 1)[:, None]
+    shares = last + homecoming * departed * (last > 0)
+    shares[:, -1] = last[:, -1] - departed.sum(axis=1)
+    return normalise(shares)

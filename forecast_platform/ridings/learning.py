@@ -11,48 +11,15 @@ from scipy.optimize import nnls
 
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.tables import Frames, conform
-from forecast_platform.ridings.contest import project
-from forecast_platform.ridings.errors import LEAST_OWN_VARIANCE, error_covariance, error_scales, log_density
-from forecast_platform.ridings.parameters import Parameters, declared_priors
-from forecast_platform.ridings.record import Record, Replay
+from forecast_platform.ridings.errors import LEAST_OWN_VARIANCE
+from forecast_platform.ridings.parameters import declared_priors
+from forecast_platform.ridings.record import Record
+from forecast_platform.ridings.replay import CONTENDER_SHARE, Fit, Replay
 from forecast_platform.ridings.shrinkage import estimate, pooled_mean
 from forecast_platform.ridings.similarity import group_shares
 from forecast_platform.ridings.simple_swings import SIMPLE_SWINGS, simple_swing
 
-CONTENDER_SHARE = 0.1
 OUTLIER = 3.0
-
-
-class Fit:
-    """One replayed election under given parameters, from which the likelihoods of others are measured."""
-
-    def __init__(self, replay: Replay, parameters: Parameters) -> None:
-        self.replay, self.contest, self.tails = replay, replay.contest, parameters["error_tails"]
-        self.anchor, self.swing = project(self.contest, replay.regional, parameters)
-        self.errors = np.sqrt(replay.result) - np.sqrt(self.swing.shares)
-        self.scales = self._scales(parameters)
-        # Fringe candidates are many and decide nothing, so they count for less.
-        self.weights = np.minimum(self.swing.shares / CONTENDER_SHARE, 1)
-        self._start = self.swing.constants
-
-    def _scales(self, parameters: Parameters) -> np.ndarray:
-        contest = self.contest
-        return error_scales(
-            error_covariance(contest.last, self.anchor.shares, self.swing.shares, contest.geography, parameters)
-        )
-
-    def of_vote(self, parameters: Parameters) -> np.ndarray:
-        """Log likelihood of other expected shares, with the error sizes held."""
-        _, swung = project(self.contest, self.replay.regional, parameters, self._start)
-        self._start = swung.constants
-        errors = np.sqrt(self.replay.result) - np.sqrt(swung.shares)
-        return (self.weights * log_density(errors, self.scales, self.tails)).sum(axis=1)
-
-    def of_error(self, parameters: Parameters) -> np.ndarray:
-        """Log likelihood of other error sizes, with the expected shares held."""
-        return (self.weights * log_density(self.errors, self._scales(parameters), parameters["error_tails"])).sum(
-            axis=1
-        )
 
 
 def learn_from_results(
@@ -75,16 +42,14 @@ def learn_from_results(
     )
 
     parameters, _ = estimate(record.priors, error, [Fit(replay, record.priors).of_error for replay in exact])
-    parameters, evidence = estimate(
-        parameters, vote, [Fit(replay, parameters).of_vote for replay in (replays.values() if USE_INEXACT else exact)]
-    )
+    parameters, evidence = estimate(parameters, vote, [Fit(replay, parameters).of_vote for replay in replays.values()])
     parameters, on_error = estimate(parameters, error, [Fit(replay, parameters).of_error for replay in exact])
     evidence |= on_error
 
     measured = defaultdict(list)
     for key, replay in replays.items():
-        groups = group_shares(replay.contest.geography, calendar.election(key).map, riding_profiles)
         if replay.exact:
+            groups = group_shares(replay.contest.geography, calendar.election(key).map, riding_profiles)
             for name, value in (_correlations(Fit(replay, parameters), groups) | _counts(replay)).items():
                 measured[name].append(value)
     for name, values in measured.items():
@@ -99,12 +64,9 @@ def learn_from_results(
     )
 
 
-USE_INEXACT = False
-
-
 def _correlations(fit: Fit, groups: np.ndarray) -> dict[str, float]:
     """Regress the products of two ridings' standardised errors on each kind of similarity."""
-    contending = fit.swing.shares > CONTENDER_SHARE
+    contending = fit.shares > CONTENDER_SHARE
     standardised = np.clip(fit.errors / fit.scales, -OUTLIER, OUTLIER) * contending
     standardised /= max(np.sqrt((standardised**2).sum() / contending.sum()), 1e-9)
     pairs = np.triu_indices(len(contending), 1)
@@ -115,7 +77,7 @@ def _correlations(fit: Fit, groups: np.ndarray) -> dict[str, float]:
     parts = np.minimum(parts, 1 - LEAST_OWN_VARIANCE)
     found = {f"correlation_{kind}": float(part) for kind, part in zip(kinds, parts, strict=True)}
     if groups.size:
-        shares = fit.swing.shares
+        shares = fit.shares
         per_utility = np.sqrt(shares * (1 - 2 * shares + (shares**2).sum(axis=1, keepdims=True))) / 2
         utility = np.median(fit.scales[contending] / per_utility[contending])
         found["demographic_sd"] = float(utility * np.sqrt(found["correlation_groups"] / groups.var(axis=0).sum()))
@@ -125,9 +87,7 @@ def _correlations(fit: Fit, groups: np.ndarray) -> dict[str, float]:
 def _counts(replay: Replay) -> dict[str, float]:
     """How many members ran again, and how far each baseline erred."""
     contest = replay.contest
-    effects = contest.careers.effects
-    again, retired = (effects["first_term"] + effects["veteran"]).sum(), effects["retirement"].sum()
-    found = {"standing_again": again / (again + retired)} if again else {}
+    found = {"standing_again": float(contest.careers.defending.sum(axis=1).clip(max=1).mean())}
     contending = replay.result > CONTENDER_SHARE
     for name in SIMPLE_SWINGS:
         shares = simple_swing(name, contest.last, contest.running, contest.geography, replay.regional)

@@ -7,18 +7,21 @@ import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.ridings.contest import Anchor
 from forecast_platform.ridings.errors import error_correlation, error_covariance, error_scales
-from forecast_platform.ridings.geography import Geography, normalise, regional_draws, shift_roots
+from forecast_platform.ridings.flows import root_responses
+from forecast_platform.ridings.geography import POLLED, Geography, normalise, regional_draws, shift_roots
 from forecast_platform.ridings.local_votes import Polling
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.parts import remove_parts
+from forecast_platform.ridings.raking import rake
 from forecast_platform.ridings.riding_polls import read_riding_polls
 from forecast_platform.ridings.similarity import similarities
-from forecast_platform.ridings.swing import root_responses, solve_swing, swing
+from forecast_platform.ridings.swing import regional_targets, swing
 
 FACTORS = 48
 OWN = -1
-_RAKING = {"loyalty": 0.0, "local_pull": 1.0}
+RAKING_ROUNDS = 50
 
 
 def riding_outlook(
@@ -35,17 +38,19 @@ def riding_outlook(
     election: Election,
     as_of: dt.date,
     without: frozenset[str],
+    election_day: dt.date | None = None,
 ) -> Frames:
-    """Apply the demographic swing, the regional swing, tactical voting and riding polls to the anchors."""
+    """Apply the demographic swing, the regional swing and riding polls to the anchors."""
     parties, geography = election.parties, Geography.from_frame(ridings)
     parameters = remove_parts(Parameters.from_frame(riding_parameters, parties), without)
-    last, anchor, exposure = (
-        geography.grid(riding_anchors, column, parties) for column in ("last_share", "anchor_share", "exposure")
-    )
-    utility = parameters["demographics"] * _demographic_utility(demographic_swing, anchor, geography, parties)
+    columns = ("last_share", "past_share", "running", "following", "exposure")
+    last, past, running, following, exposure = (geography.grid(riding_anchors, name, parties) for name in columns)
+    utility = parameters["demographics"] * _demographic_utility(demographic_swing, past, geography, parties)
+    anchor = Anchor(normalise(past * np.exp(utility)), running > 0, following, exposure)
     regional = regional_draws(pool_draws, parties).mean(axis=0)
-    swung = swing(normalise(anchor * np.exp(utility)), last, exposure, geography, regional, parameters)
-    covariance = error_covariance(last, anchor, swung.shares, geography, parameters)
+    swung = swing(anchor, geography, regional, parameters)
+    elapsed = (election_day or election.vote_date or as_of) - calendar.cycle_start(election.id)
+    covariance = error_covariance(last, past, swung, elapsed, geography, parameters)
 
     alike = similarities(geography, last, election.map, riding_profiles, boundaries)
     shared, own = error_correlation(alike, parameters)
@@ -54,10 +59,9 @@ def riding_outlook(
     shift, shrink = read_riding_polls(
         polling, swung.shares, scales, shared + np.diag(own), geography, parameters, as_of
     )
-    raking = Parameters({**_RAKING, "shelter": 0.0}, parties)
-    shares = solve_swing(
-        shift_roots(swung.shares, shift), exposure, geography, geography.weights @ swung.shares, raking
-    ).shares
+    shares = shift_roots(swung.shares, shift)
+    targets = regional_targets(anchor, geography, regional)[:POLLED]
+    rake(shares[:, :, None], exposure, geography, targets[:, :, None], RAKING_ROUNDS)
 
     if "demographics" not in without and "groups" in alike:
         shared = shared - parameters["correlation_groups"] * alike["groups"]
@@ -71,7 +75,7 @@ def riding_outlook(
         riding_outlook=geography.frame({"party": parties}, share=shares),
         riding_responses=geography.frame(
             {"party": parties, "source": parties},
-            swing=root_responses(swung, geography),
+            swing=root_responses(swung.flows, shares, geography),
             error=_square_root(covariance) * shrink[:, :, None] * (shares > 0)[:, :, None],
         ),
         riding_loadings=geography.frame({"factor": range(OWN, loadings.shape[1] + OWN)}, loading=loadings),

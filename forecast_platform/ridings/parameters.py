@@ -20,7 +20,7 @@ CAMP_AFFINITY = 2.0
 
 @dataclass(frozen=True)
 class Prior:
-    """A normal prior on the identity, log or logit scale. `group` says how the parameter is learned."""
+    """A normal prior on a `scale`, such as log or logit. `group` says how the parameter is learned."""
 
     group: str
     value: float

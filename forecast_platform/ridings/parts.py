@@ -4,14 +4,12 @@ import math
 
 from forecast_platform.ridings.parameters import Parameters
 
-CANDIDATE_EFFECTS = ("first_term", "veteran", "retirement", "defeated_member", "rerun", "leader")
-
 _NEUTRAL: dict[str, dict[str, float]] = {
     "demographics": {"demographics": 0.0},
-    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "shelter": 0.0},
-    "candidates": dict.fromkeys((*CANDIDATE_EFFECTS, "crossing", "defection", "homecoming"), 0.0),
-    "blending": {"fading": 0.0, "shared_fading": 0.0},
-    "tactical_voting": {"tactical": 0.0, "squeeze": 0.0},
+    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "following": 0.0, "uniformity": 0.0},
+    "tactical_voting": {"local_pull": 0.0},
+    "candidates": dict.fromkeys(("first_term", "retirement", "following", "leader", "crossing", "defection"), 0.0),
+    "blending": dict.fromkeys(("fading", "shared_fading", "older_fading"), 0.0),
     "local_evidence": {"byelection": 0.0, "riding_poll_sd": math.inf},
 }
 PARTS = tuple(_NEUTRAL)

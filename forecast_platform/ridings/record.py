@@ -1,5 +1,7 @@
 """The record of past elections, replayed in order to build each contest."""
 
+import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,29 +10,15 @@ import pandas as pd
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.ridings.ballots import full_ballot
 from forecast_platform.ridings.careers import leads, trace_careers
-from forecast_platform.ridings.contest import Contest, project
+from forecast_platform.ridings.contest import Contest
 from forecast_platform.ridings.geography import Geography, normalise
 from forecast_platform.ridings.local_votes import Polling, byelection_surprises
 from forecast_platform.ridings.overlap import overlap_by_area, overlap_by_candidates
 from forecast_platform.ridings.parameters import Parameters, declared_priors
+from forecast_platform.ridings.replay import Replay, surprises
 from forecast_platform.ridings.similarity import similarities
 from forecast_platform.ridings.slates import relative_pattern
 from forecast_platform.ridings.votes import Vote, read_vote, with_people
-
-
-@dataclass(frozen=True)
-class Replay:
-    """A past contest and its result. It is not `exact` where the last result had to be guessed on a new map."""
-
-    contest: Contest
-    result: np.ndarray
-    similarities: dict[str, np.ndarray]
-    exact: bool
-
-    @property
-    def regional(self) -> np.ndarray:
-        """The regional vote, as perfect polls would have given it."""
-        return self.contest.geography.polled(self.result)
 
 
 @dataclass
@@ -88,10 +76,10 @@ class Record:
         polling = Polling.of_cycle(self.polls, self.poll_shares, election.id, parties)
         runs = self._runs([earlier.id for earlier in self.calendar.before(election.id)[:-1]])
 
-        own, shared, pattern = np.zeros_like(last.shares), np.zeros_like(last.shares), np.ones_like(last.shares)
+        passing, pattern = {}, np.ones_like(last.shares)
         if before := self.replay(self.calendar.election(election.previous or "")):
             carry = overlap @ (previous.geography.ridings[:, None] == before.contest.geography.ridings)
-            own, shared = (carry @ part for part in self._surprises(before))
+            passing = {name: carry @ surprise for name, surprise in surprises(before, self.priors).items()}
             pattern = relative_pattern(carry @ before.contest.last, geography)
         for index, party in enumerate(parties):
             like = self.calendar.parties[party].like
@@ -104,8 +92,7 @@ class Record:
             missing=running * np.where(last.shares > 0, overlap @ (previous.shares == 0), 1),
             pattern=pattern,
             careers=trace_careers(ballot, previous, self._winners(byelections), runs, overlap, geography, parties),
-            own_surprise=own,
-            shared_surprise=shared,
+            surprises=passing,
             byelection_surprise=overlap @ byelection_surprises(byelections, previous, polling),
         )
 
@@ -132,21 +119,15 @@ class Record:
             last = replace(previous, geography=geography, shares=overlap @ previous.shares)
         contest = self.contest(election, ballot, last, previous, overlap)
         alike = similarities(last.geography, last.shares, election.map, self.riding_profiles, self.boundaries)
-        return Replay(contest, normalise(last.geography.grid(result.candidates, "votes", self.parties)), alike, exact)
+        shares = normalise(last.geography.grid(result.candidates, "votes", self.parties))
+        elapsed = (election.vote_date or dt.date.max) - self.calendar.cycle_start(election.id)
+        return Replay(contest, shares, elapsed, alike, exact)
 
-    def _surprises(self, replay: Replay) -> tuple[np.ndarray, np.ndarray]:
-        """What swing and candidates did not explain in a result, as a riding's own part and a part that it shared."""
-        priors = self.priors
-        _, expected = project(replay.contest, replay.regional, priors.changed({"fading": 0, "byelection": 0}))
-        surprise = (np.sqrt(replay.result) - np.sqrt(expected.shares)) * (replay.contest.last > 0)
-        surprise[:, -1] = 0
-        common = sum(priors[f"correlation_{kind}"] * alike for kind, alike in replay.similarities.items())
-        shared = common @ np.linalg.solve(common + 0.5 * np.eye(len(surprise)), surprise)
-        return surprise - shared, shared
-
-    def _runs(self, elections: list[str | None] | list[str]) -> pd.DataFrame:
+    def _runs(self, elections: Sequence[str | None]) -> pd.DataFrame:
+        """The named candidates of some elections, oldest first."""
         rows = self.results[self.results["election"].isin(elections) & self.results["candidate"].notna()]
-        return with_people(rows, self.parties)
+        ordered = rows.sort_values("election", key=lambda ids: ids.map(elections.index), kind="stable")
+        return with_people(ordered, self.parties)
 
     def _byelections(self, election: Election) -> pd.DataFrame:
         """Each riding's latest by-election in the cycle that leads to an election."""

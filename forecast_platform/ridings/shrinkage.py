@@ -1,6 +1,8 @@
 """Estimating parameters from a few elections, none of which is typical.
 
-    parameter ~ Normal(prior, sd)        election's own value ~ Normal(parameter, BETWEEN_ELECTIONS · sd)
+    parameter ~ Normal(prior, sd)
+    an election's own value ~ Normal(parameter, spread · sd)
+    log spread ~ Normal(log 0.5, 1)
 
 An election has hundreds of ridings, so it pins its own value down; but it is one observation of the parameter.
 """
@@ -12,14 +14,16 @@ from scipy.special import expit, logit
 
 from forecast_platform.ridings.parameters import Parameters, Prior
 
-BETWEEN_ELECTIONS = 0.5
-MAX_STEPS = 12
-SETTLED = 0.03
+USUAL_SPREAD = 0.5
+SPREADS = USUAL_SPREAD * 2 ** np.linspace(-1, 3, 33)
+MAX_STEPS = 8
+SETTLED = 0.1
 NUDGE = 1e-3
 _SCALES: dict[str, tuple[Callable, Callable]] = {
     "identity": (float, float),
     "log": (np.log, np.exp),
     "logit": (logit, expit),
+    "log_above_2": (lambda value: np.log(value - 2), lambda value: 2 + np.exp(value)),
 }
 
 Likelihood = Callable[[Parameters], np.ndarray]
@@ -31,37 +35,43 @@ def estimate(
 ) -> tuple[Parameters, dict[str, float]]:
     """The posterior mode of the parameters that have `priors`, and how much of each comes from the elections.
 
-    Steps are Fisher scoring, with the information taken from the ridings' scores, in units of prior sd.
+    Steps are Fisher scoring from `parameters`, in units of prior sd, with the information of the ridings' scores.
     """
-    scales = [_SCALES[prior.scale] for prior in priors.values()]
-    centre = np.array([forward(prior.value) for (forward, _), prior in zip(scales, priors.values(), strict=True)])
+    if not elections:
+        return parameters, {}
+    forward, back = zip(*(_SCALES[prior.scale] for prior in priors.values()), strict=True)
+    centre = np.array([scale(prior.value) for scale, prior in zip(forward, priors.values(), strict=True)])
     sd = np.array([prior.sd for prior in priors.values()])
-    identity = np.eye(len(priors))
 
     def at(point: np.ndarray) -> Parameters:
-        values = zip(priors, scales, centre + sd * point, strict=True)
-        return parameters.changed({name: float(back(value)) for name, (_, back), value in values})
+        values = zip(priors, back, centre + sd * point, strict=True)
+        return parameters.changed({name: float(scale(value)) for name, scale, value in values})
 
-    point = (
-        np.array([forward(parameters[name]) for name, (forward, _) in zip(priors, scales, strict=True)]) - centre
-    ) / sd
+    point = (np.array([scale(parameters[name]) for scale, name in zip(forward, priors, strict=True)]) - centre) / sd
     for _ in range(MAX_STEPS):
-        gradient, precision = -point, identity.copy()
-        here, nudged = at(point), [at(point + NUDGE * direction) for direction in identity]
-        for likelihood in elections:
-            base = likelihood(here)
-            scores = np.array([likelihood(other) - base for other in nudged]) / NUDGE
-            information = scores @ scores.T
-            discount = np.linalg.inv(identity + BETWEEN_ELECTIONS**2 * information)
-            gradient = gradient + discount @ scores.sum(axis=1)
-            precision += discount @ information
-        step = np.linalg.solve(precision, gradient)
+        here, nudged = at(point), [at(point + NUDGE * direction) for direction in np.eye(len(point))]
+        scores = [(np.array([fit(other) for other in nudged]) - fit(here)) / NUDGE for fit in elections]
+        _, step, covariance = max((_posterior(point, scores, spread) for spread in SPREADS), key=lambda found: found[0])
         point = point + step / max(1, np.abs(step).max())
         if np.abs(step).max() < SETTLED:
             break
-    return at(point), dict(zip(priors, 1 - np.diag(np.linalg.inv(precision)), strict=True))
+    return at(point), dict(zip(priors, 1 - np.diag(covariance), strict=True))
 
 
 def pooled_mean(prior: float, values: Sequence[float]) -> tuple[float, float]:
     """The mean of one value for each election, with the prior counted as one more; and the elections' weight."""
     return (prior + sum(values)) / (1 + len(values)), len(values) / (1 + len(values))
+
+
+def _posterior(point: np.ndarray, scores: list[np.ndarray], spread: float) -> tuple[float, np.ndarray, np.ndarray]:
+    """Twice the log support for a spread, and under it the step to the mode and the covariance there."""
+    identity = np.eye(len(point))
+    gradient, precision, support = -point, identity, -(np.log(spread / USUAL_SPREAD) ** 2)
+    for by_riding in scores:
+        information, score = by_riding @ by_riding.T, by_riding.sum(axis=1)
+        discount = np.linalg.inv(identity + spread**2 * information)
+        gradient, precision = gradient + discount @ score, precision + discount @ information
+        support += spread**2 * score @ discount @ score + np.linalg.slogdet(discount)[1]
+    covariance = np.linalg.inv(precision)
+    step = covariance @ gradient
+    return support + gradient @ step + np.linalg.slogdet(covariance)[1], step, covariance

@@ -1,6 +1,6 @@
 """Drawing every riding's shares for one draw of the pooled vote.
 
-    root(share) = root(outlook) + swing response · (root(pool draw) - root(pool mean)) + error response · shock
+    root(share) = root(outlook - variance) + swing response · (root(pool draw) - root(pool mean)) + error response · shock
     shock = (loadings · shared normals + own normal) · sqrt(tails / chi-squared(tails))
 
 The shares are then raked, so that each region adds up to the pool's draw.
@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from forecast_platform.ridings.geography import POLLED, Geography, normalise, regional_draws
+from forecast_platform.ridings.geography import Geography, normalise, regional_draws
 from forecast_platform.ridings.parameters import Parameters
+from forecast_platform.ridings.raking import rake
 
 RAKING_ROUNDS = 3
-LEAST_FACTOR = 0.05
 
 
 class ShareSampler:
@@ -36,7 +36,7 @@ class ShareSampler:
         geography, parameters = Geography.from_frame(ridings), Parameters.from_frame(riding_parameters, parties)
         self.demographic_sd = 0.0 if "demographics" in without else parameters["demographic_sd"]
         """The sd of the shock to a census group's utility, which the simulation adds and `shares` leaves out."""
-        self._tails, self._region = parameters["error_tails"], geography.region
+        self._tails, self._geography = parameters["error_tails"], geography
         outlook = geography.grid(riding_outlook, "share", parties)
         by_source = [riding_responses[riding_responses["source"] == source] for source in parties]
         swing, error = (
@@ -50,10 +50,13 @@ class ShareSampler:
         moves = np.sqrt(geography.with_territories(pool)) - np.sqrt(geography.with_territories(pool.mean(axis=0)))
         # Draws are the last axis throughout, so that every operation runs along contiguous memory.
         self._pool, self._moves = (np.ascontiguousarray(part.transpose(1, 2, 0), np.float32) for part in (pool, moves))
-        self._roots = np.sqrt(outlook, dtype=np.float32)[:, :, None]
+        # Squaring a noisy root adds its variance, so that is taken off first.
+        spread = np.einsum("drp,drq->rpq", moves, moves, optimize=True)[geography.region] / len(moves)
+        shock = (loadings**2).sum(axis=1, keepdims=True) * self._tails / (self._tails - 2)
+        variance = shock * (error**2).sum(axis=2) + (swing @ spread * swing).sum(axis=2)
+        self._roots = np.sqrt(np.maximum(outlook - variance, outlook / 4), dtype=np.float32)[:, :, None]
         self._swing, self._error = swing.astype(np.float32), error.astype(np.float32)
-        self._exposure = geography.grid(riding_anchors, "exposure", parties).astype(np.float32)[:, :, None]
-        self._weights = geography.weights[:POLLED].astype(np.float32)
+        self._exposure = geography.grid(riding_anchors, "exposure", parties).astype(np.float32)
 
     def shares(self, draws: range, rng: np.random.Generator) -> np.ndarray:
         """[draws, ridings, parties], in single precision. Draws beyond the pool's go round it again."""
@@ -67,21 +70,10 @@ class ShareSampler:
             np.float32(self._tails / 2) / rng.standard_gamma(self._tails / 2, (ridings, 1, count), np.float32)
         )
         shares = self._error @ shocks
-        shares += self._swing @ self._moves[:, :, chosen][self._region]
+        shares += self._swing @ self._moves[:, :, chosen][self._geography.region]
         shares += self._roots
         np.maximum(shares, self._roots / 10, out=shares)
         shares *= shares
         shares /= shares.sum(axis=1, keepdims=True)
-        pool = self._pool[:, :, chosen]
-        factors = np.zeros((POLLED + 1, parties, count), np.float32)
-        for _ in range(RAKING_ROUNDS):
-            exposed = shares * self._exposure
-            gap = pool - self._regional(shares)
-            factors[:POLLED] = np.maximum(gap / np.maximum(self._regional(exposed), 1e-12), LEAST_FACTOR - 1)
-            exposed *= factors[self._region]
-            shares += exposed
-            shares /= shares.sum(axis=1, keepdims=True)
+        rake(shares, self._exposure, self._geography, self._pool[:, :, chosen], RAKING_ROUNDS)
         return np.ascontiguousarray(shares.transpose(2, 0, 1))
-
-    def _regional(self, shares: np.ndarray) -> np.ndarray:
-        return (self._weights @ shares.reshape(len(shares), -1)).reshape(POLLED, *shares.shape[1:])

@@ -106,12 +106,19 @@ def anchored_model(
     },
 )
 def riding_outlook(
-    calendar: Calendar, election: Election, as_of: dt.date, without: frozenset[str], **tables: pd.DataFrame
+    calendar: Calendar,
+    election: Election,
+    as_of: dt.date,
+    election_day: dt.date | None,
+    without: frozenset[str],
+    **tables: pd.DataFrame,
 ) -> Frames:
     """Expected riding shares, once the anchors have swung to the pooled regional vote."""
     from forecast_platform.ridings import outlook
 
-    return outlook.riding_outlook(**tables, calendar=calendar, election=election, as_of=as_of, without=without)
+    return outlook.riding_outlook(
+        **tables, calendar=calendar, election=election, as_of=as_of, without=without, election_day=election_day
+    )
 
 
 @stage(
