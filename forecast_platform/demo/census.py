@@ -8,8 +8,9 @@ import pandas as pd
 from forecast_platform.demo.geography import Geography
 from forecast_platform.demo.packing import Files, csv_bytes, zip_bytes
 from forecast_platform.demo.plan import stream
+from forecast_platform.domain.groups import Band, Group, members
 from forecast_platform.domain.regions import REGION_OF_PROVINCE, TERRITORIES
-from forecast_platform.sources.census.codebook import CODEBOOK, Attribute, Band, Group
+from forecast_platform.sources.census.codebook import CODEBOOK, Attribute
 
 PROFILES = {2016: ("98-401-X2016045", "338"), 2021: ("98-401-X2021029", "343")}
 MICRODATA_FILE = "census/cen21_ind_98m0001x_part_rec21.zip"
@@ -52,16 +53,6 @@ def _codes(values: pd.Series, attribute: Attribute) -> pd.Series:
     return codes.fillna(_NOT_APPLICABLE.get(attribute.variable, 88)).astype(int)
 
 
-def _within(residents: pd.DataFrame, group: Group) -> np.ndarray:
-    inside = np.ones(len(residents), bool)
-    for name, wanted in group.items():
-        values = residents[name]
-        inside &= (
-            values.between(wanted.least, wanted.below, "left") if isinstance(wanted, Band) else values.isin(wanted)
-        ).to_numpy()
-    return inside
-
-
 def _characteristics(census: int) -> Iterator[tuple[tuple[int, ...], str, Group, bool]]:
     """The ids, name and members of each count, and whether it counts households."""
     yield CODEBOOK.figures["children"][census], "0 to 14 years", {"age": Band(below=15)}, False
@@ -84,7 +75,7 @@ def _cells(
     for ids, name, group, households in _characteristics(census):
         if not tables.keys().isdisjoint(ids):
             continue
-        inside = _within(residents, group)
+        inside = members(residents, group)
         counts = np.bincount(cell[inside], weights[households][inside], 2 * len(ridings)).reshape(-1, 2) / len(ids)
         counts = np.column_stack([counts.sum(axis=1), counts * (np.nan if households else 1)])
         counts = np.vstack([counts.sum(axis=0), counts])

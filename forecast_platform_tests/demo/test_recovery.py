@@ -48,11 +48,6 @@ def test_the_trend(demo, pool, polls):
     error = (trend["mean"] - trend.true).abs()
     raw = polls["polls"].query("election == '46' & region == 'CA'").merge(polls["poll_shares"])
     raw = raw.merge(truth, left_on=["end_date", "region", "party"], right_on=["date", "region", "party"])
-    print(
-        error.groupby(trend.region).mean(),
-        (raw.share - raw.true).abs().mean(),
-        trend.true.between(trend.p10, trend.p90).mean(),
-    )
     assert error[trend.region == "CA"].mean() < min(0.01, 0.5 * (raw.share - raw.true).abs().mean())
     assert error[trend.region != "CA"].mean() < 0.02
     assert trend.true.between(trend.p10, trend.p90).mean() > 0.65
@@ -62,7 +57,6 @@ def test_house_effects(demo, pool):
     truth = pd.read_csv(demo / "truth/house_effects.csv").melt("firm", LARGE, "party", "true")
     effects = pool["house_effects"].merge(truth)
     relative = effects["mean"] - effects.groupby("party")["mean"].transform("mean")
-    print(np.corrcoef(relative, effects.true)[0, 1], (relative - effects.true).abs().mean())
     assert len(effects) == 8 * len(LARGE)
     assert np.corrcoef(relative, effects.true)[0, 1] > 0.9
     assert (relative - effects.true).abs().mean() < 0.004
