@@ -54,7 +54,7 @@ def executable(source: Path) -> Path:
     program.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "compile.lock"):  # One at a time: all builds share CmdStan's own object files.
         if not program.exists():
-            print(f"Compiling {source.name} (once; up to a minute or two)", file=sys.stderr)
+            print(f"Compiling {source.name} (once; a minute or two)", file=sys.stderr)
             shutil.rmtree(builds, ignore_errors=True)
             builds.mkdir(exist_ok=True)
             built = Path(mkdtemp(dir=builds)).resolve() / source.stem
