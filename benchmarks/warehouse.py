@@ -62,7 +62,7 @@ def measure_home(home: Home, sizes: tuple[int, ...] = HISTORY_SIZES) -> list[Fig
         ]
     written = seconds(partial(write_report, home))
     size_note = f"{home.report.stat().st_size / 1e6:.1f} MB"
-    command = [FORECAST, "sql", "--home", home.root, "FROM who_wins"]
+    command = [str(FORECAST), "sql", "--home", str(home.root), "FROM who_wins"]
     return [
         *figures,
         Figure("`forecast sql`", seconds(lambda: subprocess.run(command, check=True, capture_output=True), 3), "s"),

@@ -15,6 +15,9 @@ from forecast_platform.domain.tables import Frames
 from forecast_platform.report import fit_charts, maps, poll_charts, seat_charts, tiles, wording
 from forecast_platform.report.style import Chart
 
+RECENT = pd.Timedelta(days=122)
+"""On the scale of a whole cycle, a campaign is too narrow to read."""
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -76,6 +79,9 @@ def figures(frames: Frames) -> dict[str, Figure]:
         intention = frames["intention"][frames["intention"]["region"] == region]
         title, height = f"Vote intention: {REGION_NAMES[region]}, with 80% ranges", 380 if region == NATIONAL else 210
         add(f"trend_{region}", title, poll_charts.trend, intention, polls[polls["region"] == region], colours, height)
+        recent = intention[intention["date"] >= intention["date"].max() - RECENT]
+        if region == NATIONAL and len(recent) < len(intention):
+            add("trend_recent", title, poll_charts.trend, recent, polls[polls["region"] == region], colours)
     for party in frames["seats"].nlargest(3, "vote_share_mean")["party"]:
         add(
             f"house_effects_{party}",

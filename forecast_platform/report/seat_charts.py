@@ -9,6 +9,7 @@ from forecast_platform.report import style, wording
 from forecast_platform.report.style import Chart, Colours, by_party, dates, inline
 
 HORIZONS = {"today": "If held that day", "election_day": "On election day"}
+SCENARIO_PARTIES = 4
 _SELF_EVIDENT = ("all", "gender", "language")
 PLACE_NAMES = {code: province.name for code, province in PROVINCES.items()} | REGION_NAMES
 
@@ -54,8 +55,11 @@ def seat_distributions(counts: pd.DataFrame, majority: int, colours: Colours) ->
 
 
 def odds_over_time(odds: pd.DataFrame, measure: str, colours: Colours) -> Chart:
-    """One column of `odds_over_time`, for the parties that have had a chance. Each horizon has its own lines."""
-    odds = odds[odds.groupby("party")["p_most_seats"].transform("max") >= 0.02]
+    """One column of `odds_over_time`, for the two largest parties and any with a chance. Horizons stay apart."""
+    best = odds.groupby("party")[["p_most_seats", "seats_mean"]].max()
+    odds = odds[
+        odds["party"].isin(best.index[(best["p_most_seats"] >= 0.02) | (best["seats_mean"].rank(ascending=False) <= 2)])
+    ]
     rows = odds[["as_of", "party", measure]].assign(
         Question=odds["horizon"].map(HORIZONS), Chance=odds[measure].map(wording.percent)
     )
@@ -85,19 +89,28 @@ def odds_over_time(odds: pd.DataFrame, measure: str, colours: Colours) -> Chart:
 
 
 def scenario_effects(effects: pd.DataFrame, colours: Colours) -> Chart:
-    """The change in each party's mean seats under each scenario."""
-    rows = effects.loc[effects.groupby("party")["seats_change"].transform(lambda seats: seats.abs().max()) >= 0.05]
-    rows = rows[["scenario", "party", "seats_change"]].assign(
+    """The change in each party's mean seats under each scenario, named across the zero line from its bar."""
+    sizes = effects["seats_change"].abs().groupby(effects["party"]).max().nlargest(SCENARIO_PARTIES)
+    rows = effects[effects["party"].isin(sizes.index)]
+    rows = rows[["party", "seats_change"]].assign(
+        scenario=rows["scenario"].str.replace("_", " "),
         words=rows["party"] + " " + rows["seats_change"].map(lambda seats: wording.signed(seats, 1)),
-        edge=rows["seats_change"].clip(lower=0),
     )
-    colours = style.party_colours(colours, rows["party"])
-    base = alt.Chart().encode(alt.Y("scenario:N", title=None), alt.YOffset("party:N", sort=list(colours)))
+    colours, reach = style.party_colours(colours, rows["party"]), max(1, sizes.max())
+    base = alt.Chart(inline(rows)).encode(
+        alt.Y("scenario:N", title=None, axis=alt.Axis(labelLimit=150, labelColor=style.INK)),
+        alt.YOffset("party:N", sort=list(colours)),
+    )
+    scale, axis = alt.Scale(domain=[-reach, reach]), alt.Axis(tickCount=6)
+    gains = "datum.seats_change > 0"
     return alt.layer(
-        base.mark_bar().encode(alt.X("seats_change:Q", title="Change in mean seats"), by_party(colours)),
-        base.mark_text(align="left", dx=4).encode(x=alt.X("edge:Q"), text=alt.Text("words:N")),
-        data=inline(rows),
-    ).properties(width=style.WIDTH, height=(16 * len(colours) + 20) * max(1, rows["scenario"].nunique()))
+        base.mark_bar().encode(
+            alt.X("seats_change:Q", title="Change in mean seats", scale=scale, axis=axis), by_party(colours)
+        ),
+        base.mark_text(align=alt.expr(f"{gains} ? 'right' : 'left'"), dx=alt.expr(f"{gains} ? -4 : 4")).encode(
+            alt.XDatum(0), alt.Text("words:N")
+        ),
+    ).properties(width=style.WIDTH, height=(16 * len(colours) + 20) * rows["scenario"].nunique())
 
 
 def _group_name(dimension: str, category: str) -> str:

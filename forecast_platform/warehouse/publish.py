@@ -21,6 +21,9 @@ from forecast_platform.warehouse import archive, loading, schema
 from forecast_platform.warehouse.archive import Manifest
 from forecast_platform.warehouse.notices import read_notices
 
+MEMORY = "2GB"
+"""Left alone, DuckDB would cache a whole population of 37 million as it writes it."""
+
 
 class Contents(BaseModel):
     """What a database was built from: a stamp for each table of `main`, and for each forecast of a history table."""
@@ -63,6 +66,9 @@ def publish(home: Home) -> bool:
             return False
 
         with replacing(home.database) as partial, duckdb.connect() as connection:
+            connection.execute(
+                f"SET memory_limit = '{MEMORY}'; SET temp_directory = {schema.literal(f'{partial}.tmp')}"
+            )
             had = _start(connection, partial, home, last, wanted.layout)
             for name, table_rows in rows.items():
                 loading.replace_rows(connection, name, table_rows)

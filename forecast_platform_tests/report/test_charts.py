@@ -73,7 +73,9 @@ def test_every_chart_is_valid_vega_lite(week):  # noqa: F811
     with shareable(week.home) as connection:
         charts = figures(read_edition(connection))
     for name in charts.keys() - {f"trend_{region}" for region in ("ATL", "ON", "MBSK", "AB", "BC")}:
-        alt.Root.validate(style.specification(charts[name].draw))
+        spec = style.specification(charts[name].draw)
+        del spec["config"]  # Vega-Lite's schema lacks the legend layout that it passes on to Vega.
+        alt.Root.validate(spec)
 
 
 @pytest.mark.parametrize("table", CHARTS)

@@ -110,12 +110,20 @@ def test_both_maps_open_a_riding(page):
     page.locator("#map .mark-rect path").first.click(force=True)
     assert page.inner_text("#detail h2") == "Riding 60001"
     page.keyboard.press("Escape")
-    page.click("[data-map=boundary_map]")
+    page.click("[data-view=boundary_map]")
     page.select_option("#map select", "Prince Edward Island")
     page.wait_for_function("() => document.querySelectorAll('#map .mark-shape path').length === 1")
     page.locator("#map .mark-shape path").click()
     assert page.inner_text("#detail h2") == "Riding 11001"
     page.keyboard.press("Escape")
+
+
+def test_the_trend_zooms_to_recent_months(page):
+    dots = page.locator("#vote > .chart .mark-symbol path")
+    whole = dots.count()
+    page.click("[data-view=trend_recent]")
+    page.wait_for_selector(DRAWN)
+    assert 0 < dots.count() < whole
 
 
 def test_a_phone_needs_no_sideways_scrolling(page):
@@ -127,6 +135,7 @@ def test_a_phone_needs_no_sideways_scrolling(page):
     assert page.evaluate("[...document.querySelectorAll('.chart svg')].every(svg => svg.clientWidth <= 330)")
 
 
+@pytest.mark.slow
 def test_a_first_stale_forecast_with_no_polls_or_boundaries(report, visit, tmp_path):
     home, frames = Home(tmp_path), forecast_frames(data="folder", election_day="2027-03-01", newest_poll=None)
     for script in report.parent.glob(".vega-*"):

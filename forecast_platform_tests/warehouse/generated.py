@@ -105,7 +105,7 @@ def _elections(ridings, swing, draws):
 
 
 def _polling(as_of):
-    days, regions = pd.date_range("2026-10-01", as_of, freq="3D"), ["CA", *POLLING_REGIONS]
+    days, regions = pd.date_range("2026-08-02", as_of, freq="3D"), ["CA", *POLLING_REGIONS]
     polls = grid(end_date=days, region=["CA", "QC"])
     polls = polls.assign(firm=[FIRMS[row // 2 % 3] for row in polls.index], source=f"{MACHINE_FOLDER}/public.csv")
     secret = {"end_date": days[-1], "region": "CA", "firm": PRIVATE_FIRM, "source": f"{MACHINE_FOLDER}/hush.csv"}

@@ -184,6 +184,7 @@ publish(Home(Path(sys.argv[1])))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
 def test_running_out_of_room_keeps_the_last_database(home):
     record(home, "a", "2026-12-26")

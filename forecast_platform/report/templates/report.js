@@ -64,9 +64,9 @@ function sortRidings(heading) {
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
 }
 
-function switchMap(chosen) {
-  for (const button of $$("[data-map]")) button.setAttribute("aria-pressed", button === chosen);
-  $("#map .chart").dataset.chart = chosen.dataset.map;
+function switchView(chosen) {
+  for (const button of chosen.parentElement.children) button.setAttribute("aria-pressed", button === chosen);
+  chosen.parentElement.nextElementSibling.dataset.chart = chosen.dataset.view;
   drawCharts();
 }
 
@@ -76,7 +76,7 @@ $("#province").addEventListener("change", filterRidings);
 $("#detail").addEventListener("click", (event) => event.target === $("#detail") && $("#detail").close());
 $("#detail").addEventListener("close", () => $("#detail").open || history.replaceState(null, "", "#ridings"));
 for (const heading of $$("#riding-table thead th")) heading.addEventListener("click", () => sortRidings(heading));
-for (const button of $$("[data-map]")) button.addEventListener("click", () => switchMap(button));
+for (const button of $$("[data-view]")) button.addEventListener("click", () => switchView(button));
 for (const section of $$("details")) section.addEventListener("toggle", drawCharts);
 addEventListener("resize", drawCharts);
 addEventListener("hashchange", followLink);
