@@ -8,7 +8,9 @@ from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.ridings.ballots import assumed_ballot, full_ballot
-from forecast_platform.ridings.contest import LEAST_EXPOSURE, MOST_DEPARTED, Contest, anchor_contest
+from forecast_platform.ridings.careers import STRONG_SHARE
+from forecast_platform.ridings.contest import SHELTER, Anchor, Contest, anchor_contest
+from forecast_platform.ridings.geography import Geography
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.parts import remove_parts
 from forecast_platform.ridings.record import Record
@@ -52,14 +54,11 @@ def anchor_ridings(
         again = parameters["standing_again"]
         ballot = assumed_ballot(candidates, members, previous, overlap, geography, calendar, election, again)
     contest = record.contest(election, ballot, last, previous, overlap)
+    if len(empty := geography.ridings[~contest.running[:, :-1].any(axis=1)]):
+        raise ForecastError(f"the candidates leave no party on the ballot in riding {empty[0]}")
     anchor = anchor_contest(contest, parameters)
     shares, _ = stand_down(anchor.shares, anchor.running, parameters.affinity, parameters["stay_home"])
 
-    lead_fraction = np.ones_like(shares)
-    personal = (1 - anchor.exposure[:, -1]) / (1 - LEAST_EXPOSURE)
-    lead_fraction[:, -1] = np.clip(personal, FRINGE_LEAD, MOST_DEPARTED)
-    if complete:
-        lead_fraction[geography.grid(ballot, "chance", parties) == 1] = 1
     anchors = geography.frame(
         {"party": parties},
         last_share=last.shares,
@@ -68,7 +67,7 @@ def anchor_ridings(
         anchor_share=shares,
         following=anchor.following,
         running=contest.running,
-        lead_fraction=lead_fraction,
+        lead_fraction=_lead_fractions(anchor, ballot, geography, parties),
         exposure=anchor.exposure,
     )
     known = previous.candidates[previous.candidates["party"] == OTHER].groupby("person")["share"].max()
@@ -80,6 +79,15 @@ def anchor_ridings(
         riding_anchors=anchors.assign(incumbent=anchors["incumbent"].eq(True)),
         inputs=pd.DataFrame(notes, columns=["input", "description", "status"]),
     )
+
+
+def _lead_fractions(anchor: Anchor, ballot: pd.DataFrame, geography: Geography, parties: tuple[str, ...]) -> np.ndarray:
+    """OTH is several candidates, of whom only one with a personal vote, or the only one named, can hold much."""
+    fringe = np.minimum(FRINGE_LEAD, STRONG_SHARE / np.maximum(anchor.shares[:, -1], 1e-9))
+    alone = geography.grid(ballot.assign(named=ballot["person"] != ""), "named", parties)[:, -1] == 1
+    fractions = np.ones_like(anchor.shares)
+    fractions[:, -1] = np.where(alone, 1, np.maximum((1 - anchor.exposure[:, -1]) / SHELTER, fringe))
+    return fractions
 
 
 def _assumptions(

@@ -34,7 +34,9 @@ class Careers:
     departed: np.ndarray
     """Shares of strong independents who have left, by their former party; OTH if they had none."""
     staying: np.ndarray
-    """[ridings]: shares of strong independents who run again."""
+    """[ridings]: the share of the strongest independent who runs again."""
+    arrived: np.ndarray
+    """Shares of by-election winners who defend a seat where they had no party's past vote to build on."""
 
 
 def leads(rows: pd.DataFrame, leaders: Mapping[str, Sequence[str]]) -> np.ndarray:
@@ -79,8 +81,9 @@ def trace_careers(
     former = earlier_runs[earlier_runs["party"] != OTHER]
     homes = dict(zip(_in_province(former), former["party"], strict=True))
     personal = before(strong.assign(party=[homes.get(key, OTHER) for key in _in_province(strong)]), "share")
-    stay = again[(again["old_party"] == OTHER) & (again["share"] >= STRONG_SHARE)]
-    kept = geography.grid(stay.assign(share=stay["share"] * stay["extent"]), "share", parties)
+    stay = again[(again["old_party"] == OTHER) & (again["share"] >= STRONG_SHARE * again["extent"])]
+    kept = geography.grid(stay[stay["general"]], "share", parties)
+    strongest = stay[stay["party"] == OTHER].sort_values("share").drop_duplicates("riding", keep="last")
     gone = np.maximum(1 - kept.sum(axis=1) / np.maximum(personal.sum(axis=1), 1e-9), 0)
 
     sat = before(then[then["elected"] | then["incumbent"]]) * named
@@ -92,14 +95,18 @@ def trace_careers(
         crossings=moves * established,
         defections=moves * ~established,
         departed=personal * gone[:, None],
-        staying=kept[:, -1],
+        staying=geography.grid(strongest, "share", parties)[:, -1],
+        arrived=geography.grid(loyal[~loyal["general"]], "share", parties) * ~(named & (overlap @ previous.shares > 0)),
     )
 
 
 def _returning(
     ballot: pd.DataFrame, previous: Vote, byelection_winners: pd.DataFrame, overlap: np.ndarray, geography: Geography
 ) -> pd.DataFrame:
-    """The ballot's rows for people who have run in this place since the last election, beside that run."""
+    """The ballot's rows for people who have run in this place since the last election, beside that run.
+
+    `share` is what the run is worth here: its share of the vote, times the `extent` to which it applies.
+    """
     runs = previous.candidates.assign(general=True)
     if len(byelection_winners):
         runs = pd.concat([runs, byelection_winners.assign(general=False, elected=True, incumbent=False)])
@@ -109,7 +116,7 @@ def _returning(
     new = np.searchsorted(geography.ridings, again["riding"])
     old = np.searchsorted(previous.geography.ridings, again["old_riding"])
     again = again.assign(extent=overlap[new, old] * again["chance"])
-    again = again[again["extent"] > 0]
+    again = again.assign(share=again["share"] * again["extent"])[again["extent"] > 0]
     # A namesake on the same ballot is not the same person changing party.
     same_party = again["party"] == again["old_party"]
     return again[same_party | ~same_party.groupby([again["old_riding"], again["person"]]).transform("any").astype(bool)]

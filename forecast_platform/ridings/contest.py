@@ -12,7 +12,8 @@ from forecast_platform.ridings.geography import Geography, normalise, shift_root
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.slates import impute
 
-LEAST_EXPOSURE = 0.2
+SHELTER = 0.8
+"""A personal vote escapes this much of its party's swing; not all, so that any regional vote can be reached."""
 MOST_DEPARTED = 0.95
 """Some of a riding's OTH vote always belongs to its minor parties."""
 
@@ -65,13 +66,15 @@ def anchor_contest(contest: Contest, parameters: Parameters) -> Anchor:
     defected = shares[:, :, None] * parameters["defection"] * careers.defections
     carried = shares[:, :, None] * parameters["crossing"] * careers.crossings + defected
     shares = normalise(np.maximum(shares + carried.sum(axis=1) - carried.sum(axis=2), 0))
+    gain = np.maximum(careers.arrived - shares, 0)
+    shares = gain + shares * (1 - gain.sum(axis=1, keepdims=True))
     personal = defected.sum(axis=1)
     personal[:, -1] += careers.staying
     return Anchor(
         shares=shares,
         running=contest.running,
         following=parameters["following"] * careers.defending * np.maximum(geography.centred(shares), 0),
-        exposure=np.maximum(1 - personal / np.maximum(shares, 1e-9), LEAST_EXPOSURE),
+        exposure=1 - SHELTER * np.minimum(personal / np.maximum(shares, 1e-9), 1),
     )
 
 

@@ -133,7 +133,9 @@ class Record:
         """Each riding's latest by-election in the cycle that leads to an election."""
         rows = self.byelections
         rows = rows[np.array([self.calendar.cycle_of(day.date()) == election for day in rows["date"]], bool)]
-        return with_people(rows[rows["date"] == rows.groupby("riding")["date"].transform("max")], self.parties)
+        rows = rows[rows["date"] == rows.groupby("riding")["date"].transform("max")]
+        share = rows["votes"] / rows.groupby("riding")["votes"].transform("sum")
+        return with_people(rows.assign(share=share), self.parties)
 
     @staticmethod
     def _winners(byelections: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Drawing every riding's shares for one draw of the pooled vote.
 
-    root(share) = root(outlook - variance) + swing response · (root(pool draw) - root(pool mean)) + error response · shock
+    root(share) = root(outlook - variance) + swing response · change in root(pool) + error response · shock
     shock = (loadings · shared normals + own normal) · sqrt(tails / chi-squared(tails))
 
 The shares are then raked, so that each region adds up to the pool's draw.
@@ -60,7 +60,8 @@ class ShareSampler:
 
     def shares(self, draws: range, rng: np.random.Generator) -> np.ndarray:
         """[draws, ridings, parties], in single precision. Draws beyond the pool's go round it again."""
-        ridings, parties, count = *self._roots.shape[:2], len(draws)
+        ridings, parties, _ = self._roots.shape
+        count = len(draws)
         chosen = np.asarray(draws) % self._pool.shape[2]
         shocks = rng.standard_normal((ridings, parties, count), np.float32)
         shocks *= self._own

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from forecast_platform.evaluation.baselines import score_baselines
+from forecast_platform.evaluation.scores import score_forecast
+from forecast_platform.evaluation.summary import accuracy_markdown
+from forecast_platform_tests.ridings.world import RIDINGS, anchored, pool, result, varied
+
+RIDING_FORECAST = pd.DataFrame(
+    [
+        (35001, "LPC", 0.8, 0.50, 0.45, 0.55),
+        (35001, "CPC", 0.2, 0.45, 0.42, 0.50),
+        (35001, "OTH", 0.0, 0.05, 0.00, 0.10),
+        (35002, "LPC", 0.6, 0.40, 0.30, 0.50),
+        (35002, "CPC", 0.3, 0.30, 0.20, 0.40),
+        (35002, "OTH", 0.1, 0.30, 0.20, 0.40),
+    ],
+    columns=["riding", "party", "win_probability", "share_mean", "share_p10", "share_p90"],
+)
+SEAT_FORECAST = pd.DataFrame(
+    [("LPC", 1.4, 1, 2), ("CPC", 0.5, 0, 1), ("OTH", 0.1, 0, 0)],
+    columns=["party", "seats_mean", "seats_p10", "seats_p90"],
+)
+ACTUAL = pd.DataFrame(
+    [
+        (35001, "LPC", 52, True),
+        (35001, "CPC", 40, False),
+        (35001, "OTH", 8, False),
+        (35002, "LPC", 35, False),
+        (35002, "UNLISTED", 45, True),
+        (35002, "OTH", 20, False),
+    ],
+    columns=["riding", "party", "votes", "elected"],
+)
+
+
+def scored(election="2021", model="microsimulation"):
+    return score_forecast(RIDING_FORECAST, SEAT_FORECAST, ACTUAL, election, 1, model)
+
+
+def test_scores_by_hand():
+    assert scored()["backtest_scores"].set_index("metric").value.to_dict() == pytest.approx(
+        {
+            "ridings": 2,
+            "ridings_right": 1,
+            "brier": (0.04 + 0.04 + 0.36 + 0.09 + 0.81) / 2,
+            "log_score": -np.log(0.8 * 0.1) / 2,
+            "share_error": (2 + 5 + 5) / 3,
+            "share_coverage": 2 / 3,
+            "share_coverage_all_parties": 2 / 3,
+            "seat_error": 0.4 + 0.5 + 0.9,
+            "seat_coverage": 2 / 3,
+        }
+    )
+
+
+def test_calibration_counts_every_candidate_and_winner():
+    bins = scored()["backtest_calibration"]
+    assert bins.candidates.sum() == 6
+    assert bins.loc[bins.observed == 1, "bin"].tolist() == [1, 8]
+
+
+def test_each_baseline_is_best_when_its_rule_is_true():
+    shares = varied()
+    last = result(shares=shares)
+    tables = anchored(last)
+    change = {"LPC": 1.5, "NDP": 0.5}
+    swung = {riding: {p: share * change.get(p, 1) for p, share in shares[riding].items()} for riding in RIDINGS}
+    for actual, best in ((last, "no_change"), (result(shares=swung), "proportional_swing")):
+        frames = tables["ridings"], tables["riding_anchors"], pool(last, change), tables["riding_parameters"]
+        scores = score_baselines(*frames, actual, "46", 1)["backtest_scores"].pivot(
+            index="model", columns="metric", values="value"
+        )
+        assert scores.share_error.idxmin() == scores.brier.idxmin() == best
+        assert scores.share_error[best] < 0.5
+
+
+def test_the_table_sums_elections_and_cites_rivals_only_on_theirs():
+    cases = [(election, model) for election in ("2019", "2021", "2025") for model in ("microsimulation", "live")]
+    scores = pd.concat([scored(*case)["backtest_scores"] for case in cases])
+    table = accuracy_markdown(scores)
+    assert "| **This model** | 3 (1, 1, 1) | 5 | 4.00 | 0.670 |" in table
+    assert "Best published" in table
+    assert "with these elections in view" in table
+    assert "Best published" not in accuracy_markdown(scores[scores.election != "2019"])

@@ -1,0 +1,118 @@
+import datetime as dt
+
+import numpy as np
+import pytest
+from scipy.stats import kurtosis
+
+from forecast_platform.ridings.geography import Geography, regional_draws
+from forecast_platform.ridings.parts import PARTS
+from forecast_platform_tests.ridings.world import (
+    HERE,
+    PARTIES,
+    RIDINGS,
+    USUAL,
+    at,
+    forecast,
+    listed,
+    outlines,
+    polled,
+    pool,
+    result,
+    varied,
+)
+
+SURGE = {"LPC": 1.3, "NDP": 0.4}
+
+
+def draw(tables, count=2000):
+    return tables["sampler"].shares(range(count), np.random.default_rng(0))
+
+
+@pytest.fixture(scope="module")
+def surge():
+    results = result(shares=varied())
+    return forecast(results, pool_draws=pool(results, SURGE, sd=0.1, draws=500), boundaries=outlines())
+
+
+def test_every_draw_follows_the_pool_and_their_mean_is_the_outlook(surge):
+    geography, shares = Geography.from_frame(surge["ridings"]), draw(surge)
+    outlook, pooled = (
+        geography.grid(surge["riding_outlook"], "share", PARTIES),
+        regional_draws(surge["pool_draws"], PARTIES),
+    )
+    assert np.allclose(geography.polled(outlook), pooled.mean(axis=0), atol=1e-6)
+    assert np.quantile(np.abs(geography.polled(shares) - np.tile(pooled, (4, 1, 1))), 0.99) < 0.002
+    assert np.abs(shares.mean(axis=0) - outlook).max() < 0.01
+    assert np.allclose(shares.sum(axis=2), 1, atol=1e-5)
+    assert ((shares > 0) == (outlook > 0)).all()
+
+
+def test_the_territories_take_the_national_swing_and_are_wider():
+    tables = forecast(result(), pool_draws=pool(result(), SURGE))
+    assert at(tables, "share", 60001)["LPC"] == pytest.approx(at(tables, "share")["LPC"], abs=0.02)
+    spread = draw(tables)[:, :, 0].std(axis=0)
+    assert spread[-1] > 1.3 * spread[RIDINGS.index(HERE)]
+
+
+def test_errors_have_fat_tails_and_neighbours_share_them():
+    errors = draw(forecast(result(shares=varied()), boundaries=outlines()))[:, np.array(RIDINGS) // 1000 == 35, 0]
+    correlation = np.corrcoef(errors.T)
+    assert np.diag(correlation, 1).mean() > np.diag(correlation, 16).mean() + 0.1
+    assert np.median(kurtosis(errors)) > 0.5
+
+
+def test_errors_grow_with_the_swing_and_with_time():
+    spread = [
+        draw(forecast(result(), **given))[:, RIDINGS.index(HERE), 0].std()
+        for given in ({}, {"pool_draws": pool(result(), SURGE)}, {"election_day": dt.date(2029, 10, 15)})
+    ]
+    assert min(spread[1:]) > 1.3 * spread[0]
+
+
+def test_a_slate_does_not_change_the_random_numbers_used(surge):
+    other = forecast(result(), candidates=listed({"party": "GPC", "running": False}), boundaries=outlines())
+    generators = np.random.default_rng(5), np.random.default_rng(5)
+    for tables, rng in zip((surge, other), generators, strict=True):
+        tables["sampler"].shares(range(64), rng)
+    assert generators[0].random() == generators[1].random()
+
+
+def test_a_riding_poll_moves_and_narrows_its_riding_and_less_so_when_old():
+    reading = USUAL | {"LPC": 25, "NDP": 33}
+    none, old, new = (
+        forecast(result(), boundaries=outlines(), **polled(*[(HERE, day, reading) for day in days]))
+        for days in ([], ["2025-06-01"], ["2027-01-01"])
+    )
+    assert 0.33 > at(new, "share")["NDP"] > at(old, "share")["NDP"] > at(none, "share")["NDP"]
+    assert at(new, "share", HERE + 1)["NDP"] > at(new, "share", HERE + 25)["NDP"]
+    assert draw(new)[:, RIDINGS.index(HERE), 2].std() < draw(none)[:, RIDINGS.index(HERE), 2].std()
+
+
+def test_the_demographic_swing_moves_ridings_within_their_region():
+    before = forecast(result())
+    swing = before["riding_anchors"].rename(columns={"last_share": "anchored_share"})
+    gain = np.where(swing.party == "CPC", np.where(swing.riding == HERE, 1.5, 1.2), 1)
+    swing["updated_share"] = swing.anchored_share * gain
+    after, ablated = (
+        forecast(result(), demographic_swing=swing, without=frozenset(parts)) for parts in ([], ["demographics"])
+    )
+    assert at(after, "share")["CPC"] - at(before, "share")["CPC"] == pytest.approx(0.05, abs=0.01)
+    assert np.allclose(at(after, "share", 48001), at(before, "share", 48001), atol=1e-4)
+    assert np.allclose(at(ablated, "share"), at(before, "share"))
+    assert ablated["sampler"].demographic_sd == 0 < after["sampler"].demographic_sd
+
+
+def test_an_independent_does_not_rise_and_fall_with_the_polls_for_others():
+    results = result(local={"OTH": 36, "LPC": 25, "CPC": 25, "NDP": 14})
+    low, high = (
+        at(forecast(results, pool_draws=pool(results, {"OTH": factor})), "share")["OTH"] for factor in (0.8, 1.6)
+    )
+    assert 0.25 < low < high < 0.42
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_the_outlook_adds_up_without_any_part(surge, part):
+    tables = forecast(surge["results"], pool_draws=surge["pool_draws"], without=frozenset({part}))
+    geography = Geography.from_frame(tables["ridings"])
+    regional = geography.polled(geography.grid(tables["riding_outlook"], "share", PARTIES))
+    assert np.allclose(regional, regional_draws(surge["pool_draws"], PARTIES).mean(axis=0), atol=1e-6)
