@@ -26,8 +26,8 @@ def write_report(home: Home) -> None:
         sources = sorted([*PACKAGE.glob("*.py"), *PACKAGE.glob("templates/*"), *bundled("sql").rglob("*.sql")])
         made_from = repr([checksum(file) for file in (home.database, *sources)])
         if home.report.exists():
-            page, _, seal = home.report.read_text(encoding="utf-8", errors="replace").rpartition("<!--")
-            if seal == _seal(page, made_from):
+            seal, _, page = home.report.read_text(encoding="utf-8", errors="replace").partition("\n")
+            if seal == _first_line(page, made_from):
                 return
         with shareable(home) as connection:
             if connection.execute("FROM forecast").fetchone() is None:
@@ -36,12 +36,12 @@ def write_report(home: Home) -> None:
             from forecast_platform.report.render import render
 
             page = render(connection, cautions(home, connection), _vega(home))
-        write_text(home.report, f"{page}<!--{_seal(page, made_from)}")
+        write_text(home.report, f"{_first_line(page, made_from)}\n{page}\n")
 
 
-def _seal(page: str, made_from: str) -> str:
-    # Reading a file as text turns every kind of line end into one.
-    return hashlib.sha256(" ".join([*page.splitlines(), made_from]).encode()).hexdigest() + "-->\n"
+def _first_line(page: str, made_from: str) -> str:
+    """The doctype, and a hash of the rest and of its sources. Line ends are left out, as they vary by system."""
+    return f"<!DOCTYPE html><!-- {hashlib.sha256(' '.join([*page.splitlines(), made_from]).encode()).hexdigest()} -->"
 
 
 def _vega(home: Home) -> str:
