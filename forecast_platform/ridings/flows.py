@@ -2,8 +2,9 @@
 
 With anchor shares a, a voter in riding r who chose k now chooses j, of the parties on the ballot, with probability
 
-    T[r,k,j] ∝ (loyalty · [k = j] + (1 - loyalty) · affinity[k,j] · pull[r,j]) · exp(exposure[r,j] · c[j])
+    T[r,k,j] ∝ (loyalty · [k = j] · stay[r,k] + (1 - loyalty) · affinity[k,j] · pull[r,j]) · exp(exposure[r,j] · c[j])
     pull[r,j] ∝ a[r,j] ^ local_pull · regional_a[j] ^ (1 - local_pull)
+    stay[r,k] = exp(tactical · (contention[r,k] - 1/2))
 
 except for a sitting member's following, which stays. Each region's constants c are solved for its vote. A falling
 party thus loses in proportion, and its voters go where they are inclined and where their vote counts.
@@ -21,6 +22,8 @@ MAX_STEPS = 100
 LAST_STEP = 3e-3
 """A step this small is taken along the slopes, which errs by its square."""
 FLOOR = 1e-6
+CONTENTION_GAP = 0.15
+"""A party this far behind the riding's leader is about one third in contention."""
 MOST_HELD = 0.9
 """Followings give way before they are more than this part of their party's regional vote."""
 
@@ -43,7 +46,9 @@ def solve_flows(
     mean = np.maximum(geography.weights @ past, FLOOR)[geography.region]
     pull = normalise(anchor.running * mean * (np.maximum(past, FLOOR) / mean) ** parameters["local_pull"])
     habit = (1 - parameters["loyalty"]) * parameters.affinity * pull[:, None, :]
-    habit += parameters["loyalty"] * identity * anchor.running[:, None, :]
+    contention = np.exp(-(((past.max(axis=1, keepdims=True) - past) / CONTENTION_GAP) ** 2))
+    stay = anchor.running * np.exp(parameters["tactical"] * (contention - 0.5))
+    habit += parameters["loyalty"] * identity * stay[:, None, :]
     held = np.minimum(anchor.following, past) * anchor.running
     strain = geography.weights @ held / np.maximum(MOST_HELD * targets, FLOOR)
     held /= ((1 + strain**4) ** 0.25)[geography.region]

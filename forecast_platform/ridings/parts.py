@@ -6,8 +6,8 @@ from forecast_platform.ridings.parameters import Parameters
 
 _NEUTRAL: dict[str, dict[str, float]] = {
     "demographics": {"demographics": 0.0},
-    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "following": 0.0, "uniformity": 0.0},
-    "tactical_voting": {"local_pull": 0.0},
+    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "tactical": 0.0, "following": 0.0, "uniformity": 0.0},
+    "tactical_voting": {"local_pull": 0.0, "tactical": 0.0},
     "candidates": dict.fromkeys(("first_term", "retirement", "following", "leader", "crossing", "defection"), 0.0),
     "blending": dict.fromkeys(("fading", "shared_fading", "older_fading"), 0.0),
     "local_evidence": {"byelection": 0.0, "riding_poll_sd": math.inf},

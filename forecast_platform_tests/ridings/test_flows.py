@@ -12,7 +12,7 @@ from forecast_platform.ridings.swing import regional_targets, swing
 from forecast_platform_tests.ridings.world import RIDINGS
 
 GEOGRAPHY = Geography(np.array(RIDINGS), np.linspace(30_000, 60_000, len(RIDINGS)))
-VALUES = {"loyalty": 0.7, "local_pull": 0.5, "stay_home": 0.2, "uniformity": 0.5, "affinity:A:B": 3.0}
+VALUES = {"loyalty": 0.7, "local_pull": 0.5, "tactical": 1.0, "stay_home": 0.2, "uniformity": 0.5, "affinity:A:B": 3.0}
 PARAMETERS = Parameters(VALUES, tuple("ABCD"))
 
 
@@ -42,7 +42,8 @@ def test_flows_agree_with_the_equation_written_out():
     pull = np.sqrt(past * (GEOGRAPHY.weights @ anchor.shares)[region])
     expected = np.zeros(4)
     for k in range(4):
-        odds = [0.7 * (j == k) + 0.3 * (3 if {j, k} == {0, 1} else 1) * pull[j] / pull.sum() for j in range(4)]
+        stay = np.exp(np.exp(-(((past.max() - past[k]) / 0.15) ** 2)) - 0.5)
+        odds = [0.7 * stay * (j == k) + 0.3 * (3 if {j, k} == {0, 1} else 1) * pull[j] / pull.sum() for j in range(4)]
         odds *= np.exp(flows.constants[region])
         expected += past[k] * odds / odds.sum()
     assert flows.shares[50] == pytest.approx(expected, abs=1e-5)
