@@ -25,15 +25,14 @@ SESSION = {"session"}
 def stage_asset(stage: Stage) -> dg.AssetsDefinition:
     """A stage as an asset, with its checks. All but the readers are partitioned by case."""
     checks = [check for check in CHECKS if check.stage is stage]
-    reader = stage in readers.READERS
-    fetched = ["source_files", *(["wikipedia_pages"] if stage is readers.polls else [])]
+    fetched = ["wikipedia_pages"] * (stage is readers.polls) + ["source_files"] * (stage.files is not None)
 
     @dg.asset(
         name=stage.name,
         description=inspect.getdoc(stage.function),
         group_name=stage.group,
-        deps=fetched if reader else [other.name for other in stage.reads],
-        partitions_def=None if reader else CASES,
+        deps=fetched + [other.name for other in stage.reads],
+        partitions_def=None if stage in readers.READERS else CASES,
         metadata=metadata.schemas(stage.tables),
         check_specs=[check.spec for check in checks],
         code_version=stage.code_version,

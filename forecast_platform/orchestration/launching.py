@@ -1,6 +1,7 @@
 """Running jobs in this process, as the command line does. They show in the Dagster UI like any other run."""
 
 import sqlite3
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,16 +45,13 @@ class Outcome:
         return [str(check.description) for check in self.result.get_asset_check_evaluations() if not check.passed]
 
 
-def _failure(result: dg.ExecuteInProcessResult) -> Exception:
-    for check in result.get_asset_check_evaluations():
+def _blocked(events: Sequence[dg.EventLogEntry]) -> ForecastError | None:
+    """The error for a run that a check has stopped."""
+    for check in (event.get_dagster_event().asset_check_evaluation_data for event in events):
         if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
             advice = 'The last good forecast stays up; to publish anyway, add --override "REASON".'
             return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
-    for event in result.get_step_failure_events():
-        if stated := event.step_failure_data.user_failure_data:
-            return ForecastError(stated.description)
-        return RuntimeError(f"{event.step_key} failed:\n{event.step_failure_data.error}")
-    return RuntimeError("\n".join(str(event.event_specific_data) for event in result.all_events if event.is_failure))
+    return None
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class Launcher:
             self.instance.add_dynamic_partitions(str(CASES.name), [case.key])
 
     def launch(self, job: str, case: Case | None, override: str = "", publish: bool = True) -> Outcome:
-        """Run a job to its end. One that need not `publish` leaves the database, the report and charts for later."""
+        """Run a job to its end or first failure. One that need not `publish` skips the database, the report and charts."""
         definition = self.definitions.resolve_job_def(job)
         selection: Sequence[dg.AssetKey] | None = None
         if not publish:
@@ -80,16 +78,21 @@ class Launcher:
             selection = [key for key in definition.asset_layer.executable_asset_keys if key not in skipped]
         if case:
             self.add_case(case)
-        result = definition.execute_in_process(
-            run_config=QUIET | {"resources": {"session": {"config": {"override": override}}}},
-            instance=self.instance,
-            partition_key=case.key if case else None,
-            asset_selection=selection,
-            tags={} if publish else {NO_CHARTS_TAG: "true"},
-            raise_on_error=False,
-        )
-        if not result.success:
-            raise _failure(result)
+        run_id = str(uuid.uuid4())
+        try:
+            result = definition.execute_in_process(
+                run_config=QUIET | {"resources": {"session": {"config": {"override": override}}}},
+                instance=self.instance,
+                partition_key=case.key if case else None,
+                asset_selection=selection,
+                tags={} if publish else {NO_CHARTS_TAG: "true"},
+                run_id=run_id,
+            )
+        except dg.Failure as failure:
+            raise ForecastError(failure.description) from None
+        except dg.DagsterError as error:
+            checks = self.instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+            raise _blocked(checks) or error from None
         return Outcome(result)
 
 

@@ -56,7 +56,7 @@ def provide(run: Run) -> None:
 
         election = run.whole_calendar.election(run.case.election)
         _scrape(run, [one for one in _open_cycles(run) if not _page(run, one).exists()])
-        download_sources(run.data, run.whole_calendar, election, run.settings.addresses)
+        download_sources(run.data, run.whole_calendar, election, run.settings.addresses, run.home.root)
 
 
 def scrape_pages(run: Run) -> int:

@@ -4,7 +4,6 @@ A download is staged, read by the real reader, and only then moved into place. A
 never replaced. A source that the forecast can do without never stops it, and is asked for again only after a pause.
 """
 
-import datetime as dt
 import logging
 import shutil
 import time
@@ -16,6 +15,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
+from forecast_platform.domain import clock
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import PARTIAL_PREFIX
@@ -38,19 +38,26 @@ _SUFFIXES = {
 _log = logging.getLogger(__name__)
 
 
-def download_sources(data: Path, calendar: Calendar, election: Election, addresses: Mapping[str, str]) -> None:
-    """Fetch what is absent, damaged or still being counted. With everything at hand, this asks nothing of any host."""
+def download_sources(
+    data: Path, calendar: Calendar, election: Election, addresses: Mapping[str, str], home: Path | None = None
+) -> None:
+    """Fetch what is absent, damaged or still being counted. With everything at hand, this asks nothing of any host.
+
+    Results that the user keeps in the `home` meet the need for them, so a failed download of those stops nothing.
+    """
     addresses = all_addresses(calendar, addresses)
     data.mkdir(parents=True, exist_ok=True)
     with FileLock(data / ".downloads.lock"):
         shutil.rmtree(data / _STAGING_FOLDER, ignore_errors=True)
         ledger = read_ledger(data)
-        sources = sorted(official_sources(data, calendar, election, dt.date.today()), key=lambda each: not each.need)
+        sources = sorted(official_sources(data, calendar, election, clock.today()), key=lambda each: not each.need)
         for source in sources:
             _set_damage_aside(data, source, ledger.setdefault(source.patterns[0], Record()))
         write_ledger(data, ledger)
         for source in sources:
             alternatives = [other for other in sources if source.need and other.need == source.need]
+            if home and not _lacks(home, alternatives):
+                alternatives = []
             record, address = ledger[source.patterns[0]], addresses.get(source.key, "")
             if address and _is_due(data, source, record, address, urgent=_lacks(data, alternatives)):
                 _fetch(data, source, ledger, address, addresses.get(MIRROR, ""))

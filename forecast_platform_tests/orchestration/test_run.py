@@ -55,7 +55,7 @@ def test_refresh_redoes_only_what_changed(demo_home, forecast):
         process = start("run", "--home", demo_home.root)
         output = process.communicate()[0]
         assert process.returncode == 0 and "DEBUG" not in output, output
-        assert analyst.sql("SELECT forecast_id FROM forecast").fetchone() == (first.forecast_id,)
+        assert analyst.sql("SELECT forecast_id FROM forecast").fetchall() == [(first.forecast_id,)]
     redone = computed(demo_home, before)
     assert "pooled_vote" in redone
     assert not redone & {"population", "electorate", "vote_model", "turnout_model", "pool_scales", "riding_parameters"}

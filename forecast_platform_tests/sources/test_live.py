@@ -14,6 +14,7 @@ from forecast_platform.sources import downloads, live
 from forecast_platform.sources.boundaries import boundary_files
 from forecast_platform.sources.results.collect import collect_results
 from forecast_platform.sources.surveys.read import read_survey
+from forecast_platform_tests.conftest import TODAY
 from forecast_platform_tests.demo.folder import demo_folder
 from forecast_platform_tests.loopback import Reply, loopback, official_path
 
@@ -158,7 +159,7 @@ def test_a_mistyped_setting_is_named(server, data, addresses):
 
 
 def test_a_new_election_arrives_through_settings_alone(server, data, demo, tmp_path, monkeypatch):
-    calendar = load_calendar({"elections": {"46": {"vote_date": dt.date.today() - dt.timedelta(1)}, "47": {}}})
+    calendar = load_calendar({"elections": {"46": {"vote_date": TODAY - dt.timedelta(1)}, "47": {}}})
     night = official_path("election_night")
     assert update(server, data, calendar, "47") == [night]
     assert update(server, data, calendar, "47") == []
@@ -174,3 +175,14 @@ def test_a_new_election_arrives_through_settings_alone(server, data, demo, tmp_p
     assert update(server, data, calendar, "47", results_46=f"{server.address}/ovr46") == []
     results = collect_results(data, Home(tmp_path), calendar)["results"]
     assert set(results[results.election == "46"].stage) == {"election_night", "official"}
+
+
+def test_results_in_the_home_stand_in_for_a_failed_download(server, data, demo, tmp_path):
+    calendar = load_calendar({"elections": {"46": {"vote_date": TODAY - dt.timedelta(1)}, "47": {}}})
+    night = server.pages.pop(official_path("election_night"))
+    arguments = data, calendar, calendar.election("47"), {"mirror": server.address}, tmp_path
+    with pytest.raises(ForecastError, match="EventResults"):
+        live.download_sources(*arguments)
+    (tmp_path / "results/46").mkdir(parents=True)
+    shutil.copy(night, tmp_path / "results/46")
+    live.download_sources(*arguments)
