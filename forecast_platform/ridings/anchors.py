@@ -111,7 +111,11 @@ def _assumptions(
             notes.append(("anchors", f"{party} has no past result, so its vote {pattern}.", "assumed"))
         elif skipped:
             notes.append(
-                ("anchors", f"{party} did not run last time in {skipped} ridings; its share is imputed.", "assumed")
+                (
+                    "anchors",
+                    f"{party} did not run last time in {skipped} of its ridings; its share there is imputed.",
+                    "assumed",
+                )
             )
     if untraced := int((~overlap.any(axis=1)).sum()):
         cause = f"Without both maps' boundaries, members and by-elections are not traced to {untraced} redrawn ridings."

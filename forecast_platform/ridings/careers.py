@@ -61,7 +61,7 @@ def trace_careers(
     """
     then, named = previous.candidates, np.array(parties) != OTHER
     again = _returning(ballot, previous, byelection_winners, overlap, geography)
-    members = again[again["elected"]]
+    members = again[again["elected"]].drop_duplicates(["riding", "party", "old_riding"], keep="last")
     loyal = members[members["party"] == members["old_party"]]
     known = again[again["general"] & (again["elected"] | again["incumbent"])]
 

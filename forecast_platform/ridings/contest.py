@@ -30,8 +30,8 @@ class Contest:
     pattern: np.ndarray
     """Its relative strength there, from the election before or from the party that it is like."""
     careers: Careers
-    surprises: dict[str, np.ndarray]
-    """Root shares that nothing explained, under the name of the parameter that says how much of them fades."""
+    surprise: np.ndarray
+    """The root shares at the last election that neither swing, candidates nor like ridings explained."""
     byelection_surprise: np.ndarray
 
 
@@ -61,7 +61,7 @@ def anchor_contest(contest: Contest, parameters: Parameters) -> Anchor:
         + parameters["leader"] * careers.leader
         - parameters["retirement"] * careers.retired * local_strength
         + parameters["byelection"] * contest.byelection_surprise
-        - sum(parameters[name] * surprise for name, surprise in contest.surprises.items()),
+        - parameters["fading"] * contest.surprise,
     )
     defected = shares[:, :, None] * parameters["defection"] * careers.defections
     carried = shares[:, :, None] * parameters["crossing"] * careers.crossings + defected

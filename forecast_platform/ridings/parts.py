@@ -9,7 +9,7 @@ _NEUTRAL: dict[str, dict[str, float]] = {
     "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "tactical": 0.0, "following": 0.0, "uniformity": 0.0},
     "tactical_voting": {"local_pull": 0.0, "tactical": 0.0},
     "candidates": dict.fromkeys(("first_term", "retirement", "following", "leader", "crossing", "defection"), 0.0),
-    "blending": dict.fromkeys(("fading", "shared_fading", "older_fading"), 0.0),
+    "blending": {"fading": 0.0},
     "local_evidence": {"byelection": 0.0, "riding_poll_sd": math.inf},
 }
 PARTS = tuple(_NEUTRAL)

@@ -15,7 +15,7 @@ from forecast_platform.ridings.geography import Geography, normalise
 from forecast_platform.ridings.local_votes import Polling, byelection_surprises
 from forecast_platform.ridings.overlap import overlap_by_area, overlap_by_candidates
 from forecast_platform.ridings.parameters import Parameters, declared_priors
-from forecast_platform.ridings.replay import Replay, surprises
+from forecast_platform.ridings.replay import Replay, own_surprise
 from forecast_platform.ridings.similarity import similarities
 from forecast_platform.ridings.slates import relative_pattern
 from forecast_platform.ridings.votes import Vote, read_vote, with_people
@@ -76,10 +76,10 @@ class Record:
         polling = Polling.of_cycle(self.polls, self.poll_shares, election.id, parties)
         runs = self._runs([earlier.id for earlier in self.calendar.before(election.id)[:-1]])
 
-        passing, pattern = {}, np.ones_like(last.shares)
+        surprise, pattern = np.zeros_like(last.shares), np.ones_like(last.shares)
         if before := self.replay(self.calendar.election(election.previous or "")):
             carry = overlap @ (previous.geography.ridings[:, None] == before.contest.geography.ridings)
-            passing = {name: carry @ surprise for name, surprise in surprises(before, self.priors).items()}
+            surprise = carry @ own_surprise(before, self.priors)
             pattern = relative_pattern(carry @ before.contest.last, geography)
         for index, party in enumerate(parties):
             like = self.calendar.parties[party].like
@@ -92,7 +92,7 @@ class Record:
             missing=running * np.where(last.shares > 0, overlap @ (previous.shares == 0), 1),
             pattern=pattern,
             careers=trace_careers(ballot, previous, self._winners(byelections), runs, overlap, geography, parties),
-            surprises=passing,
+            surprise=surprise,
             byelection_surprise=overlap @ byelection_surprises(byelections, previous, polling),
         )
 

@@ -61,16 +61,9 @@ class Fit:
         )
 
 
-def surprises(replay: Replay, priors: Parameters) -> dict[str, np.ndarray]:
-    """What swing and candidates left unexplained in a result, for the next contest's `surprises`.
-
-    It is split into a riding's own part and the part that it shared with like ridings.
-    """
-    contest = replay.contest
-    surprise = Fit(replay, priors.changed(dict.fromkeys((*contest.surprises, "byelection"), 0.0))).errors
-    surprise *= contest.last > 0
+def own_surprise(replay: Replay, priors: Parameters) -> np.ndarray:
+    """The root shares that swing and candidates left unexplained in a result, less what like ridings shared of it."""
+    surprise = Fit(replay, priors.changed({"fading": 0.0, "byelection": 0.0})).errors * (replay.contest.last > 0)
     surprise[:, -1] = 0
-    common, own = error_correlation(replay.similarities, priors)
-    shared = common @ np.linalg.solve(common + np.diag(own), surprise)
-    older = np.zeros_like(surprise) + contest.surprises.get("fading", 0) + contest.surprises.get("shared_fading", 0)
-    return {"fading": surprise - shared, "shared_fading": shared, "older_fading": older}
+    shared, own = error_correlation(replay.similarities, priors)
+    return own[:, None] * np.linalg.solve(shared + np.diag(own), surprise)

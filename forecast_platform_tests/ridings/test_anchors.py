@@ -47,7 +47,7 @@ def test_an_absent_party_gets_nothing_and_its_kin_gain_most():
 def test_a_returning_party_is_imputed_from_where_it_ran():
     tables = anchored(result(local={party: share for party, share in USUAL.items() if party != "GPC"}))
     assert at(tables)["GPC"] == pytest.approx(0.05 * value(tables, "returning"), abs=0.003)
-    assert tables["inputs"].description.str.contains("GPC did not run last time in 1 ridings").any()
+    assert tables["inputs"].description.str.contains("GPC did not run last time in 1 of its ridings").any()
 
 
 @pytest.mark.parametrize(("party", "follows"), [({"like": "CPC"}, True), ({}, False)])
