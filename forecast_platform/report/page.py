@@ -12,7 +12,7 @@ from forecast_platform.domain.files import replacing, write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.warehouse.archive import publishing
 from forecast_platform.warehouse.database import cautions
-from forecast_platform.warehouse.publish import checksum
+from forecast_platform.warehouse.publish import checksum, substance
 from forecast_platform.warehouse.sharing import shareable
 
 PACKAGE = Path(__file__).parent
@@ -24,7 +24,7 @@ def write_report(home: Home) -> None:
         if not home.database.exists():
             return
         sources = sorted([*PACKAGE.glob("*.py"), *PACKAGE.glob("templates/*"), *bundled("sql").rglob("*.sql")])
-        made_from = repr([checksum(file) for file in (home.database, *sources)])
+        made_from = repr([substance(home), *map(checksum, sources)])
         if home.report.exists():
             seal, _, page = home.report.read_text(encoding="utf-8", errors="replace").partition("\n")
             if seal == _first_line(page, made_from):

@@ -10,6 +10,7 @@ import shutil
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from pydantic import BaseModel
@@ -39,6 +40,7 @@ class Receipt(BaseModel):
 
     checksum: int | None = None
     contents: Contents = Contents()
+    substance: str = ""
 
 
 def publish(home: Home) -> bool:
@@ -82,11 +84,26 @@ def publish(home: Home) -> bool:
                 loading.update_history(connection, name, gone, new)
             # Closing would also checkpoint, but would swallow the error of a full disk.
             connection.execute("COMMIT; CHECKPOINT published; USE memory; DETACH published")
-            receipt = Receipt(checksum=checksum(partial), contents=wanted)
+            receipt = Receipt(checksum=checksum(partial), contents=wanted, substance=_substance(wanted, rows))
             # An analyst's writable session leaves a log that DuckDB would replay into the new file.
             Path(f"{home.database}.wal").unlink(missing_ok=True)
         write_text(_receipt_file(home), receipt.model_dump_json())
         return True
+
+
+def substance(home: Home) -> str:
+    """Identifies what the database says. Unlike its bytes, this stays the same when the headline is asked for again."""
+    last, found = _last_receipt(home), checksum(home.database)
+    return last.substance if last.substance and last.checksum == found else str(found)
+
+
+def _substance(contents: Contents, rows: dict[str, list[dict[str, Any]]]) -> str:
+    """The views use only the order of requests and notices, and not their times."""
+    forecasts, notices = rows["history.forecast"], rows["main.notices"]
+    times = sorted({row["requested_at"] for row in forecasts} | {row["noticed_at"] for row in notices})
+    rank = {time: place for place, time in enumerate(times)}
+    ranked = [row | {"requested_at": rank[row["requested_at"]]} for row in forecasts]
+    return _digest([contents.layout, contents.main, contents.history, ranked, notices])
 
 
 def _start(connection: duckdb.DuckDBPyConnection, partial: Path, home: Home, last: Receipt, layout: str) -> Contents:

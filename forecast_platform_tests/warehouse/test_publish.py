@@ -17,7 +17,7 @@ from forecast_platform.domain.home import Home
 from forecast_platform.warehouse import archive, schema
 from forecast_platform.warehouse.history import forecast_table, forecasts, record_forecast
 from forecast_platform.warehouse.notices import record_notice
-from forecast_platform.warehouse.publish import publish
+from forecast_platform.warehouse.publish import publish, substance
 from forecast_platform_tests.warehouse.generated import forecast_frames, query, record, score, stored
 
 
@@ -173,11 +173,28 @@ def test_a_notice_marks_the_headline_until_a_later_one_is_published(home):
     assert len(query(home, "FROM notices")) == 3
 
 
+def test_asking_again_changes_the_substance_only_if_it_clears_a_notice(home):
+    def published():
+        assert publish(home)
+        return substance(home)
+
+    record(home)
+    first = published()
+    record(home)
+    assert published() == first
+    record_notice(home, "blocked", "the page lost 90 polls")
+    blocked = published()
+    record(home)
+    cleared = published()
+    flip_a_byte(home.database)
+    assert len({first, blocked, cleared, substance(home)}) == 4
+
+
 _FULL_DISK = """
 import resource, signal, sys
 from pathlib import Path
 from forecast_platform.domain.home import Home
-from forecast_platform.warehouse.publish import publish
+from forecast_platform.warehouse.publish import publish, substance
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), int(sys.argv[2])))
 publish(Home(Path(sys.argv[1])))
