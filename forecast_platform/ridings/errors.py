@@ -4,7 +4,7 @@ Each two parties in a riding exchange an unforeseen number of votes, with varian
 
     V[j,k] = (s[j] s[k]) ^ error_power · (error_size² + error_turmoil² · turmoil + u[j] + u[k]) · factor²
     u[j] = (error_swing · swing[j])² + (error_upheaval · anchor change[j])² + (error_disagreement · disagreement[j])²
-    factor = (years / 4) ^ error_years · (votes / median votes) ^ -error_electorate
+    factor = root(error_inflation) · (years / 4) ^ error_years · (votes / median votes) ^ -error_electorate
 
 Changes are of root shares, and turmoil is the part of the riding's vote that changes party. The exchanges sum to zero.
 Standardised errors follow Student's t, and are correlated between ridings that are alike.
@@ -48,6 +48,7 @@ def error_covariance(
     factor *= (max(elapsed.days, FEWEST_DAYS) / TERM_DAYS) ** parameters["error_years"]
     floored = np.maximum(shares, SMALLEST_SHARE)
     size = (shares > 0) * floored ** parameters["error_power"] * factor[:, None]
+    unsettled *= parameters["error_inflation"]
     exchange = size[:, :, None] * size[:, None, :] * (unsettled[:, :, None] + unsettled[:, None, :])
     by_share = exchange.sum(axis=2)[:, :, None] * np.eye(shares.shape[1]) - exchange
     slope = 0.5 / np.sqrt(floored)

@@ -8,11 +8,12 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
+from scipy.special import stdtrit
 
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.ridings.errors import LEAST_OWN_VARIANCE
-from forecast_platform.ridings.parameters import declared_priors
+from forecast_platform.ridings.parameters import Parameters, declared_priors
 from forecast_platform.ridings.record import Record
 from forecast_platform.ridings.replay import CONTENDER_SHARE, Fit, Replay
 from forecast_platform.ridings.shrinkage import estimate, pooled_mean
@@ -50,7 +51,9 @@ def learn_from_results(
     for key, replay in replays.items():
         if replay.exact:
             groups = group_shares(replay.contest.geography, calendar.election(key).map, riding_profiles)
-            for name, value in (_correlations(Fit(replay, parameters), groups) | _counts(replay)).items():
+            fit = Fit(replay, parameters)
+            found = _correlations(fit, groups) | _counts(replay) | {"error_inflation": _inflation(fit, parameters)}
+            for name, value in found.items():
                 measured[name].append(value)
     for name, values in measured.items():
         value, evidence[name] = pooled_mean(priors[name].value, values)
@@ -62,6 +65,12 @@ def learn_from_results(
     return conform(
         riding_parameters=pd.DataFrame(rows, columns=["parameter", "value", "prior", "evidence", "description"])
     )
+
+
+def _inflation(fit: Fit, parameters: Parameters) -> float:
+    """Shrinkage takes a wild election for an exception. Intervals must not, so their width is checked directly."""
+    sizes = np.abs(fit.errors / fit.scales)[fit.shares > CONTENDER_SHARE]
+    return float(np.quantile(sizes, 0.8) / stdtrit(parameters["error_tails"], 0.9)) ** 2
 
 
 def _correlations(fit: Fit, groups: np.ndarray) -> dict[str, float]:

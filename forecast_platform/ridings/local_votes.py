@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS
+from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS, region_of
 from forecast_platform.ridings.geography import normalise, shift_roots
 from forecast_platform.ridings.votes import Vote
 
@@ -51,15 +51,15 @@ def byelection_surprises(byelections: pd.DataFrame, previous: Vote, polling: Pol
     """[old ridings, parties]: the latest by-election's root shares, less those that the polls of the day implied."""
     geography = previous.geography
     regional = geography.polled(previous.shares)
+    levels = dict(zip((*POLLING_REGIONS, NATIONAL), geography.with_territories(regional), strict=True))
     surprises = np.zeros_like(previous.shares)
     for (day, riding), rows in byelections.groupby(["date", "riding"]):
         index = int(np.searchsorted(geography.ridings, riding))
         result, last = geography.grid(rows, "votes", polling.parties)[index], previous.shares[index]
-        levels = [*zip(POLLING_REGIONS, regional, strict=True)][geography.region[index] :][:1]
         change = np.zeros_like(last)
-        for region, level in [*levels, (NATIONAL, geography.national(regional))]:
-            if (mood := polling.mood(region, day)) is not None:
-                change = np.nan_to_num(mood - np.sqrt(level))
+        for region in (region_of(riding), NATIONAL):
+            if region in levels and (mood := polling.mood(region, day)) is not None:
+                change = np.nan_to_num(mood - np.sqrt(levels[region]))
                 break
         both = (result > 0) & (last > 0)
         both[-1] = False

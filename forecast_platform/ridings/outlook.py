@@ -93,9 +93,8 @@ def _demographic_utility(
     change = np.log(np.where(known, after, 1) / np.where(known, before, 1))
     for _ in range(10):
         change -= (normalise(weights) * change).sum(axis=1, keepdims=True)
-        change -= (geography.weights @ (weights * change) / np.maximum(geography.weights @ weights, 1e-12))[
-            geography.region
-        ]
+        regional = geography.weights @ (weights * change) / np.maximum(geography.weights @ weights, 1e-12)
+        change -= regional[geography.region]
     return change * known
 
 

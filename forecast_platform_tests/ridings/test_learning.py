@@ -1,10 +1,12 @@
+import datetime as dt
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from forecast_platform.ridings.parameters import Parameters, Prior
 from forecast_platform.ridings.shrinkage import estimate
-from forecast_platform_tests.ridings.world import RIDINGS, anchored, at, result, value, varied
+from forecast_platform_tests.ridings.world import RIDINGS, anchored, at, forecast, pool, result, value, varied
 
 
 def two_elections(noise, first_term=0.0):
@@ -33,10 +35,14 @@ def test_a_candidate_effect_moves_from_its_prior_towards_the_truth(truth):
     assert 0.3 < learned.evidence < 1
 
 
-def test_error_sizes_follow_past_residuals():
-    calm, wild = (anchored(two_elections(noise), "2021") for noise in (0.03, 0.15))
-    assert value(wild, "error_size") > 1.5 * value(calm, "error_size")
-    assert value(wild, "baseline_sd:uniform_swing") > value(calm, "baseline_sd:uniform_swing")
+@pytest.mark.parametrize("noise", [0.03, 0.15])
+def test_errors_are_about_as_large_as_past_ones(noise):
+    results = two_elections(noise)
+    past = results[results.party == "LPC"].pivot(index="riding", columns="election", values="votes") / 50_000
+    term = dt.date(2023, 10, 21)
+    tables = forecast(results, election="2021", pool_draws=pool(results[results.election == "2019"]), election_day=term)
+    drawn = tables["sampler"].shares(range(500), np.random.default_rng(0))[:, :, 0]
+    assert 0.6 < drawn.std(axis=0).mean() / (past["2019"] - past["2015"]).std() < 1.5
 
 
 def test_nothing_is_learned_from_the_election_itself():

@@ -1,0 +1,37 @@
+import datetime as dt
+
+import pytest
+
+from forecast_platform.domain.home import Home
+from forecast_platform.sources.known.results import known_results, official_ballot
+from forecast_platform.sources.results.collect import collect_results
+from forecast_platform.sources.results.members import sitting_members
+from forecast_platform_tests.ridings.world import CALENDAR, anchored, at, call
+
+VANCOUVER_GRANVILLE, FREDERICTON = 59036, 13003
+
+
+@pytest.fixture(scope="module")
+def eve_of_2021(real_data, tmp_path_factory):
+    tables = collect_results(real_data, Home(tmp_path_factory.mktemp("home")), CALENDAR)
+    case = {
+        "data": real_data,
+        "calendar": CALENDAR,
+        "election": CALENDAR.election("2021"),
+        "as_of": dt.date(2021, 9, 19),
+    }
+    known = call(known_results, tables | case)
+    given = {"members": call(sitting_members, known | case), "candidates": call(official_ballot, tables | case)}
+    return anchored(known["results"], "2021", byelections=known["byelections"], complete=True, **given)
+
+
+def test_vancouver_granville_goes_home(eve_of_2021):
+    gain = at(eve_of_2021, riding=VANCOUVER_GRANVILLE) - at(eve_of_2021, "last_share", VANCOUVER_GRANVILLE)
+    assert gain["OTH"] < -0.3
+    assert gain["LPC"] > 2 * gain["CPC"] > 0
+
+
+def test_a_green_who_joined_the_liberals_is_their_incumbent(eve_of_2021):
+    gain = at(eve_of_2021, riding=FREDERICTON) - at(eve_of_2021, "last_share", FREDERICTON)
+    assert at(eve_of_2021, "incumbent", FREDERICTON).idxmax() == "LPC"
+    assert gain["LPC"] > 0.02 > -0.02 > gain["GPC"]
