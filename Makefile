@@ -1,7 +1,7 @@
 # Needs only Python 3.11+ and make. Pass options with ARGS, as in: make run ARGS="--data live"
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 
 export UV_SYSTEM_CERTS = 1
 

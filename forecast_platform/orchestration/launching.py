@@ -10,6 +10,7 @@ from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import DatabaseError
 
 from forecast_platform.domain.case import Case
@@ -27,6 +28,13 @@ ADD_CASE = """mutation ($key: String!) {
     repositoryName: "__repository__", repositoryLocationName: "forecast_platform.definitions"
   }) { __typename }
 }"""
+
+
+@event.listens_for(Engine, "connect")
+def _without_waiting_for_the_disk(connection: object, _record: object) -> None:
+    """Dagster opens and syncs SQLite twice an event. Its log holds no forecast, and still survives a killed process."""
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Outcome:
 
 def _blocked(events: Sequence[dg.EventLogEntry]) -> ForecastError | None:
     """The error for a run that a check has stopped."""
-    for check in (event.get_dagster_event().asset_check_evaluation_data for event in events):
+    for check in (entry.get_dagster_event().asset_check_evaluation_data for entry in events):
         if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
             advice = 'The last good forecast stays up; to publish anyway, add --override "REASON".'
             return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
@@ -70,7 +78,7 @@ class Launcher:
             self.instance.add_dynamic_partitions(str(CASES.name), [case.key])
 
     def launch(self, job: str, case: Case | None, override: str = "", publish: bool = True) -> Outcome:
-        """Run a job to its end or first failure. One that need not `publish` skips the database, the report and charts."""
+        """Run a job to its end or first failure. Without `publish`, it skips the database, the report and charts."""
         definition = self.definitions.resolve_job_def(job)
         selection: Sequence[dg.AssetKey] | None = None
         if not publish:
