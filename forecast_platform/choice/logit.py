@@ -37,11 +37,6 @@ class Logit:
         kept = variances > 1e-12 * variances.max(initial=0)
         return (axes[:, kept] * np.sqrt(variances[kept])) @ axes[:, kept].T
 
-    def draws(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Plausible coefficients, [count, terms, parties]."""
-        errors = rng.standard_normal((count, self.coefficients.size)) @ self.root()
-        return self.coefficients + errors.reshape(count, *self.coefficients.shape)
-
 
 def placement(parameters: Sequence[Parameter], terms: Sequence[str], parties: Sequence[str]) -> np.ndarray:
     """The 0/1 matrix that spreads parameters over a flattened [terms, parties] array."""

@@ -139,12 +139,6 @@ class Specification(Entry):
         """Whether a term's value differs by party, so that all parties share one coefficient."""
         return PREVIOUS_SHARE in self.columns([term])
 
-    @property
-    def person_columns(self) -> tuple[str, ...]:
-        """The columns of a person, region included, that either model reads."""
-        used = self.columns(self.vote.terms + self.turnout.terms)
-        return tuple(column for column in (*PLACE_COLUMNS, *PERSON_COLUMNS) if column in used)
-
 
 def load_specification(path: Path | None = None) -> Specification:
     """Read a user's specification, or the built-in one."""

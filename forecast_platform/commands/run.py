@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forecast_platform.commands.options import data_option, draws_option, home_option, seed_option
+from forecast_platform.domain.clock import today
 from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import replacing
 from forecast_platform.domain.home import Home
@@ -93,12 +94,24 @@ def run(
 
     from forecast_platform.commands.terminal import showing_progress
     from forecast_platform.orchestration.launching import launcher
+    from forecast_platform.warehouse.history import forecasts
 
+    past = forecasts(opened)
+    stands = (
+        not (election or as_of or scenario) and case.as_of < today() and past.live[past.election == case.election].any()
+    )
     with launcher(opened) as jobs, showing_progress():
         if data_source(opened).name == LIVE and not scenario and (opened.data / "wikipedia").exists():
             try:
                 jobs.launch("scrape", None)
             except ForecastError as error:
                 click.echo(f"Warning: going on with the pages saved earlier. {error}", err=True)
+        if stands:
+            jobs.launch("score_election", None)
+            click.echo(
+                f"Election {case.election} has been held, so its last forecast stands, and is scored once the result "
+                f"is in. To go on, add the next election to {opened.settings}."
+            )
+            return
         outcome = jobs.launch("scenario" if scenario else "refresh", case, override)
     _show(opened, outcome)

@@ -37,6 +37,8 @@ class Election(Entry):
     parties: tuple[str, ...]
     """The parties forecast by name. `OTH` is always last, and holds every other party."""
     leaders: dict[str, tuple[str, ...]] = {}
+    candidates_complete: bool = False
+    """Whether the user's candidates file is the whole ballot, so that a party without a row is not running."""
     wikipedia_title: str | None = None
 
     @model_validator(mode="after")
@@ -50,7 +52,7 @@ class Release(Entry):
     """A published file. A forecast dated before `release_date` may not see it."""
 
     release_date: dt.date
-    file: str
+    file: str = Field(pattern=r"^[\w-][^*]*(\*[^*]+)*\*?$")
     """Its path in a data folder; may be a glob pattern."""
     description: str
     stand_in: bool = False
@@ -162,7 +164,10 @@ def load_calendar(changes: Mapping[str, Any] | None = None) -> Calendar:
     for key, entry in content["elections"].items():
         election = inherited | entry | {"id": key}
         if isinstance(election["parties"], list):
-            election["parties"] = [party for party in dict.fromkeys(election["parties"]) if party != OTHER] + [OTHER]
+            # Established parties come first, as the pool and the vote model measure the others against the first.
+            listed = dict.fromkeys(party for party in election["parties"] if party != OTHER)
+            established = [party for party in inherited.get("parties", ()) if party in listed]
+            election["parties"] = [*dict.fromkeys([*established, *listed]), OTHER]
         content["elections"][key] = election
         inherited = {"previous": key, "map": election["map"], "parties": election["parties"]}
     return Calendar.model_validate(content)

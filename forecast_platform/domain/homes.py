@@ -63,7 +63,7 @@ def _default_home(data: str) -> Path:
     return _defaults() / f"{Path(data).name}-{hashlib.sha256(data.encode()).hexdigest()[:8]}"
 
 
-def open_home(root: Path | None, data: str | None) -> Home:
+def open_home(root: Path | None, data: str | None, remember: bool = True) -> Home:
     """Create or reopen the home for a data source, and remember it as the one last run."""
     if data not in (None, DEMO, LIVE):
         folder = Path(str(data)).expanduser()
@@ -82,7 +82,8 @@ def open_home(root: Path | None, data: str | None) -> Home:
         folder.mkdir(parents=True, exist_ok=True)
     if record.get("data") != source.name:
         write_text(home.record, json.dumps({"format": FORMAT_VERSION, "data": source.name, "label": source.label}))
-    write_text(_defaults() / "last-home", str(home.root))
+    if remember:
+        write_text(_defaults() / "last-home", str(home.root))
     return home
 
 

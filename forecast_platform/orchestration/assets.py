@@ -44,6 +44,7 @@ def stage_asset(stage: Stage) -> dg.AssetsDefinition:
             entry, reused = step.compute(stage)
             charts = {} if NO_CHARTS_TAG in context.run.tags else metadata.charts(step.run, stage, entry)
             outcomes = [check.evaluate(step, entry) for check in checks]
+            step.release(stage, None if any(one.severity == dg.AssetCheckSeverity.ERROR for one in outcomes) else entry)
         yield dg.MaterializeResult(
             metadata={**metadata.row_counts(stage, entry), "reused": reused, **charts},
             data_version=dg.DataVersion(entry.version),

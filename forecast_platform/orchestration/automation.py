@@ -15,7 +15,7 @@ from forecast_platform.orchestration import jobs, watching
 from forecast_platform.orchestration.handover import is_abandoned
 from forecast_platform.orchestration.publishing import announce
 from forecast_platform.orchestration.run import Run
-from forecast_platform.orchestration.step import CASES, PARTITION_TAG
+from forecast_platform.orchestration.step import CASES, PARTITION_TAG, in_utc
 
 REQUEST_TAG = "forecast/request"
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 15, 3600
@@ -46,6 +46,8 @@ def _next_request(instance: dg.DagsterInstance, last: Request | None, inputs: st
     if last and not last.succeeded:
         records = instance.get_run_records(dg.RunsFilter(tags={REQUEST_TAG: last.tag}), limit=1)
         if records and not records[0].dagster_run.is_finished:
+            if last.inputs != inputs:  # The run may have read either, so one more is due even after a revert.
+                last.inputs = ""
             return None
         last.succeeded = bool(records) and records[0].dagster_run.is_success
         if not last.succeeded and last.inputs == inputs:
@@ -120,7 +122,10 @@ def sensors(home: Home) -> list[dg.SensorDefinition]:
             # The error itself may quote a private poll or a path, so it stays in Dagster.
             where = f" in {failed[0].step_key}" if failed else ""
             as_of = Case.parse(context.dagster_run.tags[PARTITION_TAG]).as_of
-            announce(home, "failed", f"The last refresh failed{where}; the Dagster UI says why.", as_of)
+            # It is dated when the run ended, since the next run may have started by now.
+            record = context.instance.get_run_record_by_id(context.dagster_run.run_id)
+            ended = in_utc(record.end_time if record else None)
+            announce(home, "failed", f"The last refresh failed{where}; the Dagster UI says why.", as_of, ended)
 
     return [inputs_changed, abandoned_runs, refresh_failed]
 

@@ -11,7 +11,7 @@ from forecast_platform.domain.case import BASELINE
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.evaluation import plausibility
 from forecast_platform.orchestration import provisions
-from forecast_platform.orchestration.publishing import announce
+from forecast_platform.orchestration.publishing import announce, incoherence
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import forecasts, known, models, readers
 from forecast_platform.orchestration.step import Step
@@ -80,8 +80,7 @@ def estimators_agree(step: Step, entry: Entry) -> list[str]:
 
 def forecast_coherent(step: Step, entry: Entry) -> list[str]:
     """Each riding has one winner in each draw, and the simulated vote agrees with the pooled vote."""
-    seats, ridings, regions = map(entry.read, ("seat_forecast", "riding_forecast", "region_forecast"))
-    return plausibility.forecast_problems(seats, ridings, regions, step.run.draws, step.run.case.scenario != BASELINE)
+    return incoherence(step.run, entry)
 
 
 class Check(NamedTuple):

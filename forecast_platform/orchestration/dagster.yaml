@@ -1,6 +1,8 @@
 # The Dagster instance of a home. It is written when missing, so edits are kept.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager

@@ -27,10 +27,10 @@ def _pointers(home: Home, run_id: str, case: str | None, asset: str) -> list[Pat
     return [_folder(home, owner) / asset for owner in (run_id, digest(case))]
 
 
-def hand_over(home: Home, run_id: str, case: str | None, asset: str, entry: Entry) -> None:
-    """Note where an asset's result is stored."""
+def hand_over(home: Home, run_id: str, case: str | None, asset: str, entry: Entry | None) -> None:
+    """Note where an asset's result is stored, or that it has none that may be used."""
     for pointer in _pointers(home, run_id, case, asset):
-        write_text(pointer, entry.folder.name, durable=False)
+        write_text(pointer, entry.folder.name if entry else "", durable=False)
 
 
 def take_over(home: Home, run_id: str, case: str | None, asset: str) -> Entry:
@@ -39,7 +39,7 @@ def take_over(home: Home, run_id: str, case: str | None, asset: str) -> Entry:
         key = pointer.read_bytes().decode(errors="replace") if pointer.exists() else ""
         if key.isalnum() and (entry := open_entry(home.store / asset / key)):
             return entry
-    raise ForecastError(f"{asset} has no stored result for this case; materialise it too, or run the refresh job")
+    raise ForecastError(f"{asset} has no usable result for this case; materialise it too, or run the refresh job")
 
 
 def _life_sign(home: Home, run_id: str) -> Path:

@@ -6,16 +6,19 @@ from pathlib import Path
 from filelock import FileLock
 
 from forecast_platform.domain.calendar import Election
-from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import write_text
 from forecast_platform.domain.homes import DEMO, LIVE
 from forecast_platform.orchestration.run import Run
+from forecast_platform.sources.downloads import NotFoundError
 from forecast_platform.sources.known.releases import Input
 from forecast_platform.sources.polls.pages import page_problems, revisions_folder
 
 DEMO_SEED = 1867
 # Editors go on adding and correcting a page's last polls for a while after the vote.
 PAGE_SETTLES = dt.timedelta(days=30)
+# A new cycle has no page until it has polls. After this long, a page that is not found has the wrong title.
+PAGE_APPEARS = dt.timedelta(days=90)
 
 
 def _page(run: Run, election: Election) -> Path:
@@ -36,7 +39,12 @@ def _scrape(run: Run, elections: list[Election]) -> None:
     from forecast_platform.sources.polls.wikipedia import scrape
 
     for election in elections:
-        scrape(election, run.data, run.whole_calendar, run.settings.wikipedia, run.settings.contact)
+        try:
+            scrape(election, run.data, run.whole_calendar, run.settings.wikipedia, run.settings.contact)
+        except ForecastError as error:
+            young = run.today <= run.whole_calendar.cycle_start(election.id) + PAGE_APPEARS
+            if not (young and isinstance(error.__cause__, NotFoundError) and not _page(run, election).exists()):
+                raise
 
 
 def provide(run: Run) -> None:
@@ -81,7 +89,9 @@ def damaged_pages(run: Run) -> list[str]:
 
 
 def scrape_lapse(run: Run) -> list[Input]:
-    """A row for `inputs` if Wikipedia has been out of reach for over a day, since polls may then be missing."""
+    """A row for `inputs` if the page is absent, or has been out of reach for over a day, since polls may be missing."""
+    if run.source.name != DEMO and not _page(run, run.election).exists():
+        return [("polls", f"There is no Wikipedia page for election {run.election.id}", None, "missing")]
     if run.source.name != LIVE or not _last_scraped(run).exists():
         return []
     last = _last_scraped(run).read_text(encoding="utf-8", errors="replace")

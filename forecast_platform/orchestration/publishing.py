@@ -13,6 +13,7 @@ from forecast_platform.domain.case import BASELINE, REFERENCE
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.domain.tables import Frames
+from forecast_platform.evaluation.plausibility import forecast_problems
 from forecast_platform.orchestration.provisions import scrape_lapse
 from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.stage import Stage
@@ -28,7 +29,7 @@ from forecast_platform.warehouse.store import Entry, digest, file_digest, write_
 # A table that several of these stages make is published as all of their rows.
 PUBLISHED_STAGES = (
     *(known.known_polls, known.known_crosstabs, known.freshness, known.known_results, known.known_surveys),
-    *(known.known_census, known.known_turnout, known.microdata, readers.boundaries),
+    *(known.known_census, known.known_turnout, known.microdata, known.candidates, readers.boundaries),
     *(models.pool_scales, models.pooled_vote, models.synthetic_poll, models.population),
     *(models.vote_model, models.turnout_model, models.vote_update),
     *(forecasts.riding_parameters, forecasts.riding_anchors, forecasts.anchored_model, forecasts.riding_outlook),
@@ -42,11 +43,11 @@ FREEZE = (
 )
 
 
-def announce(home: Home, kind: Kind, reason: str, as_of: dt.date) -> None:
+def announce(home: Home, kind: Kind, reason: str, as_of: dt.date, at: dt.datetime | None = None) -> None:
     """Leave the last good forecast up, and have the database and the report say why it is not being refreshed."""
     from forecast_platform.report.page import write_report
 
-    record_notice(home, kind, reason, as_of)
+    record_notice(home, kind, reason, as_of, at)
     if publish(home):
         write_report(home)
 
@@ -56,6 +57,12 @@ def is_frozen(run: Run) -> bool:
     days = clock.dates_in_canada() | {run.as_of}
     vote_dates = {election.vote_date for election in run.whole_calendar.elections.values()}
     return run.settings.freeze_on_election_day and bool(days & vote_dates)
+
+
+def incoherence(run: Run, simulated: Entry) -> list[str]:
+    """What is wrong with a case's simulated elections."""
+    seats, ridings, regions = map(simulated.read, ("seat_forecast", "riding_forecast", "region_forecast"))
+    return forecast_problems(seats, ridings, regions, run.draws, swung=run.case.scenario != BASELINE)
 
 
 def _files(entries: Mapping[Stage, Entry], extra: Frames, scratch: Path) -> dict[str, Path]:
@@ -109,7 +116,7 @@ def record(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime) 
     """Put a case's forecast into history, and return its id.
 
     A scenario needs its baseline there too. If that baseline would replace the headline with the answer to another
-    question, such as fewer draws, it is recorded as `reference` instead.
+    question, such as fewer draws, or would fail its check, it is recorded as `reference` instead.
     """
     question = _question(run, entries)
     simulation = forecasts.simulated_elections
@@ -136,10 +143,11 @@ def record(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime) 
             keep(entries[simulation], baseline_id, baseline_id, BASELINE)
             return baseline_id
         if not archive.manifest_file(run.home, baseline_id).exists():
-            name = BASELINE if _asks_as_headline(run.home, question) else REFERENCE
-            baseline_id = identify(name)
             plain = replace(run, partition=run.case.model_copy(update={"scenario": BASELINE}))
-            keep(simulation.fetch(plain, entries)[0], baseline_id, baseline_id, name)
+            baseline, _ = simulation.fetch(plain, entries)
+            name = BASELINE if _asks_as_headline(run.home, question) and not incoherence(plain, baseline) else REFERENCE
+            baseline_id = identify(name)
+            keep(baseline, baseline_id, baseline_id, name)
         forecast_id = identify(baseline_id, run.case.scenario, run.scenario)
         keep(entries[simulation], forecast_id, baseline_id, run.case.scenario, run.scenario.description)
         return forecast_id

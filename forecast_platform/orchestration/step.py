@@ -24,6 +24,11 @@ NO_CHARTS_TAG = "forecast/no_charts"
 progress = logging.getLogger("forecast_platform.progress")
 
 
+def in_utc(timestamp: float | None) -> dt.datetime:
+    """One of Dagster's timestamps, or else the present, as history keeps times."""
+    return dt.datetime.fromtimestamp(timestamp or time.time(), dt.UTC).replace(tzinfo=None)
+
+
 @dataclass(frozen=True)
 class Session:
     """The resource that every asset shares. It lasts as long as the run."""
@@ -69,8 +74,7 @@ class Step:
     def started_at(self) -> dt.datetime:
         """When the run began to read its inputs, in UTC. Of two forecasts for one date, the later start wins."""
         record = self.context.instance.get_run_record_by_id(self.context.run.run_id)
-        started = record.start_time if record and record.start_time else time.time()
-        return dt.datetime.fromtimestamp(started, dt.UTC).replace(tzinfo=None)
+        return in_utc(record.start_time if record else None)
 
     def _case_of(self, stage: Stage) -> str | None:
         return None if stage in READERS else self.key
@@ -81,9 +85,11 @@ class Step:
 
     def compute(self, stage: Stage) -> tuple[Entry, bool]:
         """Bring a stage up to date, and say whether it already was."""
-        entry, reused = stage.fetch(self.run, {other: self.entry(other) for other in stage.reads})
+        return stage.fetch(self.run, {other: self.entry(other) for other in stage.reads})
+
+    def release(self, stage: Stage, entry: Entry | None) -> None:
+        """Let later assets read a result. None, for one that a check has blocked, withdraws the last one too."""
         hand_over(self.run.home, self.context.run.run_id, self._case_of(stage), stage.name, entry)
-        return entry, reused
 
 
 @contextmanager

@@ -16,7 +16,7 @@ def _files(run: Run, stages: tuple[Stage, ...]) -> list[Path]:
     for stage in stages:
         try:
             files += stage.files(run) if stage.files else []
-        except ForecastError:  # The refresh reports it. Mending it will change the settings or the list of files.
+        except (ForecastError, OSError):  # The refresh reports it, and mending it changes the list of files.
             continue
     return [file for file in files if file.is_file()]
 
@@ -30,12 +30,19 @@ def glance(run: Run) -> str:
     return digest([run.today, {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}])
 
 
+def _content(file: Path) -> str:
+    try:
+        return file_digest(file)
+    except OSError as error:
+        return str(error)
+
+
 def _polls(run: Run) -> object:
     """The polls as read, so that an edit to a page that changes no poll changes nothing here."""
     try:
         entry, _ = readers.polls.fetch(run, {})
         problems = damaged_pages(run)
-    except ForecastError as error:
+    except Exception as error:  # Whatever it is, the refresh must start, meet it too, and say so.
         return str(error)
     polls = entry.read("polls").drop(columns="revision").sort_values("poll_id")
     shares = entry.read("poll_shares").sort_values(["poll_id", "party"])
@@ -46,10 +53,10 @@ def _polls(run: Run) -> object:
 
 def inputs_digest(run: Run) -> str:
     """Changes with the date, the set of polls, or any other file that the baseline reads."""
-    return digest([run.today, _polls(run), {str(file): file_digest(file) for file in _files(run, _OTHERS)}])
+    return digest([run.today, _polls(run), {str(file): _content(file) for file in _files(run, _OTHERS)}])
 
 
 def scenario_digests(run: Run) -> dict[str, str]:
     """Each scenario file of the home, by name."""
     files = sorted(run.home.scenarios.glob("[!.~]*.toml"))
-    return {file.stem: file_digest(file) for file in files if file.stem not in (BASELINE, REFERENCE)}
+    return {file.stem: _content(file) for file in files if file.stem not in (BASELINE, REFERENCE)}

@@ -13,7 +13,8 @@ from forecast_platform.report import style, wording
 from forecast_platform.report.edition import figures, meaning, read_edition, records
 from forecast_platform.report.page import write_report
 from forecast_platform.warehouse import schema
-from forecast_platform.warehouse.database import DEMO_NOTICE, cautions
+from forecast_platform.warehouse.archive import publishing
+from forecast_platform.warehouse.database import DEMO_NOTICE, cautions, reading
 from forecast_platform.warehouse.dictionary import data_dictionary
 from forecast_platform.warehouse.results import write_csv
 from forecast_platform.warehouse.sharing import shareable
@@ -29,6 +30,15 @@ def write_export(home: Home, folder: Path, names: Sequence[str] = ()) -> tuple[l
     """
     if Home(folder).history.is_dir():
         raise ForecastError(f"{folder} is a home, whose database an export would replace; give another --out")
+    with reading(home):  # Says what to do if nothing has been published.
+        pass
+    if not names:
+        write_report(home)
+    with publishing(home):  # A refresh waits to publish, so that all of the files are of one forecast.
+        return _write_files(home, folder, names)
+
+
+def _write_files(home: Home, folder: Path, names: Sequence[str]) -> tuple[list[Path], list[str]]:
     try:
         with shareable(home) as connection:
             notes = cautions(home, connection)
@@ -53,7 +63,7 @@ def write_export(home: Home, folder: Path, names: Sequence[str] = ()) -> tuple[l
                     with replacing(written[-1]) as partial:
                         partial.write_bytes(style.image(spec, form, figure.title, [*dateline, *notes]))
         return written + ([] if names else _write_bundle(home, folder, [*dateline, *notes])), notes
-    except duckdb.OperationalError as error:
+    except (duckdb.OperationalError, OSError) as error:
         raise ForecastError(f"could not export to {folder}: {str(error).splitlines()[0]}") from error
 
 
@@ -74,13 +84,12 @@ def _write_table(connection: duckdb.DuckDBPyConnection, name: str, folder: Path,
 
 
 def _write_bundle(home: Home, folder: Path, notes: Sequence[str]) -> list[Path]:
-    exported, readme = Home(folder), folder / "README.md"
+    exported, dictionary = Home(folder), folder / "data-dictionary.md"
     with replacing(exported.database) as partial, shareable(home, partial):
         Path(f"{exported.database}.wal").unlink(missing_ok=True)
-    write_text(readme, "\n\n".join([*notes, data_dictionary(shared=True)]))
-    write_report(home)
+    write_text(dictionary, "\n\n".join([*notes, data_dictionary(shared=True)]))
     if not home.report.exists():
-        return [exported.database, readme]
+        return [exported.database, dictionary]
     with replacing(exported.report) as partial:
         shutil.copyfile(home.report, partial)
-    return [exported.database, readme, exported.report]
+    return [exported.database, dictionary, exported.report]

@@ -26,6 +26,10 @@ class DownloadError(Exception):
     """Why an address gave no usable file."""
 
 
+class NotFoundError(DownloadError):
+    """The host says that there is nothing at the address."""
+
+
 class _BadBodyError(DownloadError):
     """The server reported success, but sent something else. The session cannot see this, so it is retried here."""
 
@@ -78,7 +82,8 @@ def _attempt(client: requests.Session, address: str, path: Path, check: Callable
         raise DownloadError(f"no answer ({type(error).__name__})") from error
     with response, replacing(path) as partial:
         if not response.ok:
-            raise DownloadError(f"HTTP {response.status_code} {response.reason}")
+            kind = NotFoundError if response.status_code == requests.codes.not_found else DownloadError
+            raise kind(f"HTTP {response.status_code} {response.reason}")
         if response.status_code != requests.codes.ok:
             raise _BadBodyError(f"HTTP {response.status_code} {response.reason} came instead of the file")
         try:

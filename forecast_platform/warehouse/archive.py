@@ -42,6 +42,12 @@ class Manifest(BaseModel):
     def id(self) -> str:
         return self.forecast["forecast_id"]
 
+    @property
+    def rank(self) -> tuple[str, str]:
+        """A run dated in the future counts as of the day it was asked for, or it would outrank every real one."""
+        as_of, asked = self.forecast["as_of"][:10], self.forecast["requested_at"]
+        return as_of if self.forecast.get("live") else min(as_of, asked[:10]), asked
+
 
 @contextmanager
 def publishing(home: Home) -> Iterator[None]:
@@ -124,4 +130,4 @@ def manifests(home: Home) -> list[Manifest]:
 def headline(recorded: list[Manifest]) -> Manifest | None:
     """The baseline with the latest as-of date; on a tie, the last one asked for, whichever finished last."""
     baselines = [manifest for manifest in recorded if manifest.forecast.get("scenario") == BASELINE]
-    return max(baselines, key=lambda one: (one.forecast["as_of"], one.forecast["requested_at"]), default=None)
+    return max(baselines, key=lambda one: one.rank, default=None)

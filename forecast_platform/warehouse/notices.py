@@ -22,15 +22,18 @@ class Notice(BaseModel):
     as_of: dt.date | None = None
 
 
-def record_notice(home: Home, kind: Kind, reason: str, as_of: dt.date | None = None) -> None:
+def record_notice(
+    home: Home, kind: Kind, reason: str, as_of: dt.date | None = None, at: dt.datetime | None = None
+) -> None:
     """Log a notice, which the next `publish` shows.
 
     All but an override mark the headline as stale until a headline asked for later is published. Give the run's
-    `as_of`, so that trouble with a past-dated run is logged without marking today's forecast.
+    `as_of`, so that trouble with a past-dated run is logged without marking today's forecast. `at` is when it
+    happened, in UTC, if that was earlier than now.
     """
     with archive.publishing(home):
         now = dt.datetime.now(dt.UTC).replace(tzinfo=None)
-        notice = Notice(noticed_at=now, kind=kind, reason=reason, as_of=as_of)
+        notice = Notice(noticed_at=at or now, kind=kind, reason=reason, as_of=as_of)
         write_text(home.history / "notices" / f"{now:%Y%m%dT%H%M%S%f}-{kind}.json", notice.model_dump_json(indent=1))
 
 

@@ -33,8 +33,9 @@ def test_recovers_a_known_truth(fitted):
 def test_parties_that_no_study_offers_borrow(fitted):
     parties = CALENDAR.election("46").parties
     logit = load_logit(fitted["model_coefficients"], fitted["model_covariance"], "vote_survey", parties)
-    draws = logit.select(["age", "female"]).draws(4000, np.random.default_rng(0))
-    lpc, cpc, ndp, bq, gpc, ppc, _ = draws[:, 1].T
+    female = logit.select(["female"])
+    draws = female.coefficients + np.random.default_rng(0).standard_normal((4000, len(parties))) @ female.root()
+    lpc, cpc, ndp, bq, gpc, ppc, _ = draws.T
     np.testing.assert_allclose([lpc, ppc - cpc, gpc - (cpc + ndp + bq) / 4], 0, atol=1e-8)
     assert [cpc.mean(), cpc.std()] == pytest.approx(indexed(fitted).loc[("female", "CPC")].iloc[1:].tolist(), rel=0.05)
     assert fitted["inputs"]["description"].str.contains("PPC voters, so they resemble those of CPC").any()

@@ -16,7 +16,7 @@ def _load(tmp_path, text):
 
 
 def test_a_new_election_inherits_from_the_last(tmp_path):
-    text = '[parties.CFP]\nname = "Future"\n[elections.46]\nvote_date = 2028-10-16\nparties = ["LPC", "CFP"]\n'
+    text = '[parties.CFP]\nname = "Future"\n[elections.46]\nvote_date = 2028-10-16\nparties = ["CFP", "LPC"]\n'
     _, calendar = _load(tmp_path, text + "[elections.47]")
     following = calendar.current(dt.date(2028, 10, 17))
     assert (following.id, following.previous, following.map) == ("47", "46", "343")
@@ -31,6 +31,7 @@ def test_a_new_election_inherits_from_the_last(tmp_path):
         ("draws = 0", "draws"),
         ("draws = ", "line 1"),
         ('scrape_schedule = "a b c d e"', "scrape_schedule"),
+        ('[surveys.2025]\nfile = "/data/ces.csv"', "surveys.2025.file"),
         ("[elections.47]", "46 needs a vote_date"),
         ("[elections.46]\ndraws = 5", "elections.46.draws: unknown key"),
         ('[elections.46]\nparties = ["XYZ"]', "declare [parties.XYZ]"),

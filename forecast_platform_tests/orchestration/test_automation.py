@@ -73,6 +73,14 @@ def test_a_burst_makes_one_more_run(daemon):
     assert daemon.tick() == []
 
 
+def test_a_change_that_is_reverted_during_a_run_makes_one_more(daemon):
+    for shares, runs in ((42, 1), (43, 0), (42, 0)):
+        add_polls(daemon.home, "a.csv", ("Nanos", "2026-12-01", SHARES | {"LPC": shares}))
+        assert len(daemon.tick()) == runs
+    daemon.finish()
+    assert len(daemon.tick()) == 1
+
+
 def test_a_failed_refresh_is_retried_after_a_pause(daemon, monkeypatch):
     add_polls(daemon.home, "b.csv", ("Ipsos", "2026-12-02", SHARES))
     daemon.tick()

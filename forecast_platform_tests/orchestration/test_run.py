@@ -134,6 +134,9 @@ def test_writ_freeze_and_two_numbers(demo_home, forecast, monkeypatch):
     assert "326" in forecast("run", "--home", demo_home.root).stdout
     assert headline(demo_home).forecast_id == last.forecast_id
     assert "frozen" in demo_home.report.read_text()
+    monkeypatch.setenv("FORECAST_TODAY", "2027-02-16")
+    assert "its last forecast stands" in forecast("run", "--home", demo_home.root).stdout
+    assert headline(demo_home).forecast_id == last.forecast_id
 
 
 def test_two_runs_at_once_mend_a_damaged_store(demo_home):

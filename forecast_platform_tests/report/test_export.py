@@ -45,7 +45,7 @@ def test_the_database_stands_alone_with_its_macros(folder):
 def test_every_file_says_that_it_is_a_demo(folder):
     for file in (folder / "csv").iterdir():
         assert set(pd.read_csv(file)["data"]) <= {"demo"}
-    for file in [*folder.glob("charts/*.svg"), folder / "README.md", folder / "report.html"]:
+    for file in [*folder.glob("charts/*.svg"), folder / "data-dictionary.md", folder / "report.html"]:
         assert "This is not a real forecast" in file.read_text(encoding="utf-8")
 
 

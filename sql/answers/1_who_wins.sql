@@ -2,7 +2,8 @@
 CREATE VIEW status AS
 WITH holding AS (
     SELECT notices.* FROM notices, forecast AS f
-    WHERE kind <> 'override' AND noticed_at > f.requested_at AND coalesce(notices.as_of, f.as_of) >= f.as_of
+    WHERE kind <> 'override' AND noticed_at > f.requested_at
+        AND coalesce(notices.as_of, f.as_of) >= least(f.as_of, f.requested_at::DATE)
     ORDER BY noticed_at DESC LIMIT 1
 )
 SELECT

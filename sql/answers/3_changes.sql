@@ -1,4 +1,4 @@
--- Each day's last baseline forecast of the headline's election. "If held today" and election-day odds stay apart.
+-- Each day's last baseline of the headline's election, a live one before any rerun. "If held today" and election-day odds stay apart.
 CREATE VIEW daily_forecasts AS
 SELECT
     h.as_of,  -- The as-of date.
@@ -6,7 +6,7 @@ SELECT
     h.forecast_id  -- The forecast; see history.forecast.
 FROM history.forecast AS h
 WHERE h.scenario = 'baseline' AND h.election = (SELECT election FROM main.forecast)
-QUALIFY row_number() OVER (PARTITION BY h.as_of, h.horizon ORDER BY h.requested_at DESC) = 1
+QUALIFY row_number() OVER (PARTITION BY h.as_of, h.horizon ORDER BY h.live DESC, h.requested_at DESC) = 1
 ORDER BY h.as_of, h.horizon;
 
 -- Seats, vote and odds by day.

@@ -1,9 +1,10 @@
--- The latest run of each scenario for the headline's election, beside the baseline that shares its random draws.
+-- The latest run of each scenario for the headline's election and date, beside the baseline that shares its random draws.
 CREATE VIEW scenario_effects AS
 WITH latest AS (
     SELECT * FROM history.forecast
     WHERE forecast_id <> baseline_id AND election = (SELECT election FROM main.forecast)
-    QUALIFY row_number() OVER (PARTITION BY scenario ORDER BY as_of DESC, requested_at DESC) = 1
+        AND as_of = (SELECT as_of FROM main.forecast)
+    QUALIFY row_number() OVER (PARTITION BY scenario ORDER BY requested_at DESC) = 1
 )
 SELECT
     latest.scenario,  -- The scenario's name.

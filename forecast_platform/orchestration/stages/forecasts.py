@@ -8,8 +8,8 @@ import pandas as pd
 from forecast_platform.choice.specification import Specification
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.case import BASELINE, Case
-from forecast_platform.domain.errors import ForecastError, InputError
-from forecast_platform.domain.tables import Frames
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.tables import TABLES, Frames
 from forecast_platform.orchestration.stage import stage
 from forecast_platform.orchestration.stages import known, models, readers
 from forecast_platform.orchestration.stages.models import GEOGRAPHY, LOGIT, POLLS
@@ -196,16 +196,19 @@ def simulated_elections(
     },
 )
 def backtest_scores(
-    results: pd.DataFrame, data: Path, case: Case, election: Election, **tables: pd.DataFrame
+    results: pd.DataFrame, data: Path, case: Case, election: Election, today: dt.date, **tables: pd.DataFrame
 ) -> Frames:
-    """A past election's forecast scored against its result, beside swing baselines given the same pooled polls."""
+    """A past election's forecast scored against its result, beside swing baselines given the same pooled polls.
+
+    A scenario, or an election still to come, has no scores.
+    """
     from forecast_platform.evaluation.baselines import score_baselines
     from forecast_platform.evaluation.scores import score_forecast
 
     actual = final_result(results, election.id)
-    if case.scenario != BASELINE:
-        raise ForecastError("a scenario cannot be scored; backtest its baseline")
-    if actual.empty or election.vote_date is None:
+    if case.scenario != BASELINE or election.vote_date is None or (actual.empty and election.vote_date >= today):
+        return {name: TABLES[name].empty() for name in ("backtest_scores", "backtest_calibration")}
+    if actual.empty:
         raise InputError(data / "results" / election.id, "missing; a backtest needs the election's result")
     days_out = (election.vote_date - case.as_of).days
     ridings, seats = (tables.pop(name) for name in SCORED)

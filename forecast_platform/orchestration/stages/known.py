@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.orchestration.stage import stage
@@ -62,19 +63,28 @@ def known_results(data: Path, calendar: Calendar, election: Election, as_of: dt.
 
 @stage(
     GROUP,
-    "candidates ballot",
+    "candidates ballot inputs",
     "sources",
     {readers.results: "results", known_results: "ridings"},
     files=lambda run: [run.home.candidates(run.case.election)],
 )
-def candidates(home: Home, calendar: Calendar, election: Election, as_of: dt.date, **tables: pd.DataFrame) -> Frames:
+def candidates(
+    home: Home, calendar: Calendar, election: Election, as_of: dt.date, today: dt.date, **tables: pd.DataFrame
+) -> Frames:
     """Who is running: a past election's ballot once nominations had closed, or the user's candidates file."""
-    held = len(results.final_result(tables["results"], election.id)) > 0
-    if held or not home.candidates(election.id).exists():
+    file, held = home.candidates(election.id), len(results.final_result(tables["results"], election.id)) > 0
+    inputs: list[Input] = []
+    if held or not file.exists():
         listed = results.official_ballot(tables["results"], election, as_of)
     else:
-        listed = read_candidates(home.candidates(election.id), calendar, set(tables["ridings"].riding))
-    return conform(candidates=listed, ballot=pd.DataFrame({"complete": [held and len(listed) > 0]}))
+        listed = read_candidates(file, calendar, set(tables["ridings"].riding))
+        inputs.append(
+            ("candidates", "The candidates file, which is undated", None, "later" if as_of < today else "used")
+        )
+    complete = len(listed) > 0 and (held or election.candidates_complete)
+    if complete and (absent := set(tables["ridings"].riding) - set(listed.riding[listed.running])):
+        raise InputError(file, f"candidates_complete is set, but nobody runs in riding {min(absent)}")
+    return conform(candidates=listed, ballot=pd.DataFrame({"complete": [complete]}), inputs=inputs_table(inputs))
 
 
 @stage(GROUP, "respondents inputs", "sources/known", {readers.surveys: "respondents"})

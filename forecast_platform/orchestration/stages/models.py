@@ -71,7 +71,7 @@ def synthetic_poll(
 @stage(
     "synthesis",
     "population population_fit population_quality inputs",
-    "synthesis",
+    "synthesis sources/census",
     {known.known_census: "census_controls", known.microdata: "microdata", readers.boundaries: "boundaries"},
 )
 def population(population_fraction: float, synthesis_seed: int, **tables: pd.DataFrame) -> Frames:

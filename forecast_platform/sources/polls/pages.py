@@ -92,11 +92,21 @@ def check_page(path: Path, calendar: Calendar, kept: Path) -> list[str]:
 def page_problems(data: Path, calendar: Calendar, kept: Path | None = None) -> list[str]:
     """Why the pages should block publication. `kept` holds their good copies, for a data folder that is read-only."""
     pages = [path for path in page_files(data) if path.stem in calendar.elections]
-    return [problem for path in pages for problem in check_page(path, calendar, kept or revisions_folder(data))]
+    kept = kept or revisions_folder(data)
+    problems = [problem for path in pages for problem in check_page(path, calendar, kept)]
+    return problems + [f"wikipedia/{good.parent.name}.html has gone." for good in _vanished(data, kept)]
+
+
+def _vanished(data: Path, kept: Path) -> list[Path]:
+    """The good copies of pages that are no longer there."""
+    present = {path.stem for path in page_files(data)}
+    return [good for good in sorted(kept.glob(f"*/{_GOOD}")) if good.parent.name not in present]
 
 
 def accept_pages(data: Path, calendar: Calendar, kept: Path | None = None) -> None:
     """Take the pages as they are for good, so that later revisions are compared with them."""
+    for good in _vanished(data, kept or revisions_folder(data)):
+        good.unlink()
     for path in page_files(data):
         if check_page(path, calendar, kept or revisions_folder(data)):
             _keep_as_good(read_markup(path), (kept or revisions_folder(data)) / path.stem)

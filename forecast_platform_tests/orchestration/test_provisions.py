@@ -1,0 +1,36 @@
+"""What a live home does when a page is not there."""
+
+import datetime as dt
+
+import pytest
+
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.domain.homes import open_home
+from forecast_platform.orchestration import provisions
+from forecast_platform.orchestration.run import Run
+from forecast_platform.sources.polls.pages import accept_pages
+from forecast_platform_tests.demo.folder import demo_folder
+from forecast_platform_tests.loopback import loopback
+
+
+def test_a_young_cycle_may_have_no_page_yet(tmp_path, monkeypatch):
+    home = open_home(tmp_path, "live")
+    with loopback() as wikipedia:
+        home.settings.write_text(f'wikipedia = "{wikipedia.address}"\ncontact = "desk@example.org"')
+        monkeypatch.setenv("FORECAST_TODAY", "2025-06-15")
+        assert provisions.scrape_pages(Run(home)) == 1
+        assert "no Wikipedia page" in provisions.scrape_lapse(Run(home))[0][1]
+        with pytest.raises(ForecastError, match="404"):
+            provisions.scrape_pages(Run(home, today=dt.date(2026, 1, 1)))
+
+
+def test_a_page_that_vanishes_blocks_until_that_is_accepted(tmp_path, tmp_path_factory):
+    page = tmp_path / "data" / "wikipedia" / "46.html"
+    page.parent.mkdir(parents=True)
+    page.write_bytes((demo_folder(tmp_path_factory) / "wikipedia" / page.name).read_bytes())
+    run = Run(open_home(tmp_path / "home", str(tmp_path / "data")))
+    assert provisions.damaged_pages(run) == []
+    page.unlink()
+    assert provisions.damaged_pages(run) == ["wikipedia/46.html has gone."]
+    accept_pages(run.data, run.whole_calendar, provisions.good_pages(run))
+    assert provisions.damaged_pages(run) == []
