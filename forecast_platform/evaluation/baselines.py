@@ -11,7 +11,7 @@ import pandas as pd
 
 from forecast_platform.domain.tables import Frames
 from forecast_platform.evaluation.scores import score_forecast
-from forecast_platform.ridings.geography import Geography, normalise, regional_draws
+from forecast_platform.ridings.geography import Geography, centred_roots, normalise, regional_draws
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.simple_swings import SIMPLE_SWINGS, simple_swing
 
@@ -39,9 +39,10 @@ def score_baselines(
     noise = np.random.default_rng(SEED).standard_normal((DRAWS, *last.shape), np.float32)
     scored = []
     for name in SIMPLE_SWINGS:
-        roots = np.sqrt(simple_swing(name, last, running, geography, pool), dtype=np.float32)
+        expected = simple_swing(name, last, running, geography, pool).astype(np.float32)
         # Small shares err less than a constant on their roots would have it.
-        scale = parameters[f"baseline_sd:{name}"] * np.minimum(roots / 0.3, 1)
+        scale = parameters[f"baseline_sd:{name}"] * np.minimum(np.sqrt(expected) / 0.3, 1)
+        roots = centred_roots(expected, scale**2)
         shares = normalise(np.maximum(roots + scale * noise, 0) ** 2)
         forecast = summarise_draws(shares, lead_fraction, geography, parties)
         scored.append(score_forecast(*forecast, actual_results, election, days_out, name))

@@ -67,7 +67,7 @@ class CycleRecord:
     def _entry_days(self) -> Array:
         asked = self.national.precision > 0
         days = np.where(asked, self.national.polls["day"].to_numpy(float)[:, None], np.inf)
-        return np.where(self._had_votes, -np.inf, days.min(axis=0, initial=self.cycle.end))
+        return np.where(self._had_votes, -np.inf, days.min(axis=0, initial=np.inf))
 
     @cached_property
     def _had_votes(self) -> NDArray[np.bool_]:

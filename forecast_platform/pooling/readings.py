@@ -6,7 +6,7 @@ A national reading measures the nation. A regional one measures only its region'
 respondents that a breakdown shares with its national poll are counted once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -74,16 +74,13 @@ def national_readings(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
     if last is None:
         return _readings(national.assign(n=sample_sizes(national, 1)), parties, np.zeros(len(parties)))
     implied = _implied_national(polls, parties, last)
-    listed = national.groupby("firm")["day"].agg(list)
-    alone = [
-        all(abs(day - other) > SAME_POLL_DAYS for other in listed.get(firm, ()))
-        for firm, day in zip(implied["firm"], implied["day"], strict=True)
-    ]
-    parts = [
-        national.assign(n=sample_sizes(national, 1)),
-        implied.loc[alone],
-        *_regional_parties(polls, parties, last),
-    ]
+    parts = [national.assign(n=sample_sizes(national, 1)), implied[_alone(implied, national)]]
+    for party, rows in _party_rows(polls, implied, parties, last):
+        counted = pd.concat([part[["firm", "day"]][part[party].notna()] for part in parts[:2]])
+        unheard = rows[party].notna() & (~rows["breakdown"] | _alone(rows, counted))
+        others = {other: np.nan for other in parties if other != party}
+        # Labelled apart, or the firm's rows of one day would pass for a tracker's releases.
+        parts.append(rows[unheard].assign(region=party, **others))
     rows = pd.concat([part for part in parts if len(part)] or parts[:1]).sort_values(["day", "poll_id"])
     return _readings(rows.reset_index(drop=True), parties, last.shares(NATIONAL))
 
@@ -140,14 +137,28 @@ def _implied_national(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
     return rows.iloc[::regions].assign(region=NATIONAL, n=sizes, **dict(zip(parties, national.T, strict=True)))
 
 
-def _regional_parties(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> list[pd.DataFrame]:
-    """A poll of the only region that a party runs in also measures that party's national share."""
-    found = []
-    for area, column in zip(*np.nonzero(last.runs & last.confined), strict=True):
-        rows = polls[(polls["region"] == POLLING_REGIONS[area]) & ~polls["breakdown"]].dropna(subset=parties[column])
-        shares = dict.fromkeys(parties, np.nan) | {parties[column]: rows[parties[column]] * last.weights[area]}
-        found.append(rows.assign(n=sample_sizes(rows, 1) / last.weights[area], **shares))
-    return found
+def _alone(rows: pd.DataFrame, national: pd.DataFrame) -> Array:
+    """Whether each row's firm has none of these national polls near it."""
+    listed = national.groupby("firm")["day"].agg(list)
+    alone = [
+        all(abs(day - other) > SAME_POLL_DAYS for other in listed.get(firm, ()))
+        for firm, day in zip(rows["firm"], rows["day"], strict=True)
+    ]
+    return np.array(alone, dtype=bool)
+
+
+def _party_rows(
+    polls: pd.DataFrame, implied: pd.DataFrame, parties: tuple[str, ...], last: Result
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Regional polls as national rows of one party: one that runs in a single region, or else one that is new."""
+    for column, party in enumerate(parties[:-1]):
+        if last.confined[column]:
+            area = last.runs[:, column].argmax()
+            rows, weight = polls[polls["region"] == POLLING_REGIONS[area]], last.weights[area]
+            sizes = sample_sizes(rows, np.where(rows["breakdown"], weight, 1))
+            yield party, rows.assign(n=sizes / weight, **{party: rows[party] * weight})
+        elif not last.shares(NATIONAL)[column]:
+            yield party, implied
 
 
 def _readings(polls: pd.DataFrame, parties: tuple[str, ...], usual: Array, runs: Any = True) -> Readings:

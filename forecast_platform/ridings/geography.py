@@ -24,6 +24,11 @@ def shift_roots(shares: np.ndarray, shift: np.ndarray) -> np.ndarray:
     return normalise(np.maximum(roots + shift, roots / 4) ** 2 * (shares > 0))
 
 
+def centred_roots(shares: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Roots whose squares average `shares` under noise of this variance, which squaring would otherwise add."""
+    return np.sqrt(np.maximum(shares - variance, shares / 4))
+
+
 @dataclass(frozen=True)
 class Geography:
     """The ridings of one map, weighted by their valid votes at the last election."""

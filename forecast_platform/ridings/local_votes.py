@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS, region_of
-from forecast_platform.ridings.geography import normalise, shift_roots
+from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS
+from forecast_platform.ridings.geography import POLLED, Geography, normalise, shift_roots
 from forecast_platform.ridings.votes import Vote
 
 MOOD_POLLS = 10
 MOOD_DAYS = 45
 FEWEST_REGIONAL_POLLS = 3
+RAKING_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,34 @@ class Polling:
         return np.sqrt(recent[self.parties].mean().to_numpy(float))
 
 
+def regional_change(geography: Geography, regional: np.ndarray, mood: np.ndarray) -> np.ndarray:
+    """[regions, parties]: the change in root shares that takes the regions' vote to a national mood.
+
+    The regions are raked, since a party that runs in one of them makes all of its national change there.
+    """
+    national = geography.national(regional)
+    known = (mood > 0) & (national > 0)
+    known[-1] = False
+    target = np.where(known, normalise(np.where(known, mood, 0) ** 2) * national[known].sum(), national)
+    moved = shift_roots(regional, np.sqrt(target) - np.sqrt(national))
+    for _ in range(RAKING_ROUNDS):
+        moved = normalise(moved * target / np.maximum(geography.national(moved), 1e-12))
+    return np.sqrt(geography.with_territories(moved)) - np.sqrt(geography.with_territories(regional))
+
+
 def byelection_surprises(byelections: pd.DataFrame, previous: Vote, polling: Polling) -> np.ndarray:
     """[old ridings, parties]: the latest by-election's root shares, less those that the polls of the day implied."""
     geography = previous.geography
     regional = geography.polled(previous.shares)
-    levels = dict(zip((*POLLING_REGIONS, NATIONAL), geography.with_territories(regional), strict=True))
     surprises = np.zeros_like(previous.shares)
     for (day, riding), rows in byelections.groupby(["date", "riding"]):
         index = int(np.searchsorted(geography.ridings, riding))
         result, last = geography.grid(rows, "votes", polling.parties)[index], previous.shares[index]
-        change = np.zeros_like(last)
-        for region in (region_of(riding), NATIONAL):
-            if region in levels and (mood := polling.mood(region, day)) is not None:
-                change = np.nan_to_num(mood - np.sqrt(levels[region]))
-                break
+        region, change = geography.region[index], np.zeros_like(last)
+        if region < POLLED and (mood := polling.mood(POLLING_REGIONS[region], day)) is not None:
+            change = np.nan_to_num(mood - np.sqrt(regional[region]))
+        elif (mood := polling.mood(NATIONAL, day)) is not None:
+            change = regional_change(geography, regional, mood)[region]
         both = (result > 0) & (last > 0)
         both[-1] = False
         surprises[index] = np.sqrt(normalise(result * both)) - np.sqrt(shift_roots(last * both, change))

@@ -66,6 +66,7 @@ def riding_outlook(
     if "demographics" not in without and "groups" in alike:
         shared = shared - parameters["correlation_groups"] * alike["groups"]
     loadings = _loadings(shared, own)
+    erring = (shares > 0) & regional.any(axis=0)
     notes = []
     if "demographics" in without:
         notes.append(("demographics", "Every group is assumed to swing alike within its region.", "assumed"))
@@ -76,7 +77,7 @@ def riding_outlook(
         riding_responses=geography.frame(
             {"party": parties, "source": parties},
             swing=root_responses(swung.flows, shares, geography),
-            error=_square_root(covariance) * shrink[:, :, None] * (shares > 0)[:, :, None],
+            error=_square_root(covariance) * shrink[:, :, None] * erring[:, :, None],
         ),
         riding_loadings=geography.frame({"factor": range(OWN, loadings.shape[1] + OWN)}, loading=loadings),
         inputs=pd.DataFrame(notes, columns=["input", "description", "status"]),

@@ -6,7 +6,7 @@ from forecast_platform.ridings.parameters import Parameters
 
 _NEUTRAL: dict[str, dict[str, float]] = {
     "demographics": {"demographics": 0.0},
-    "loyalty": {"loyalty": 0.0, "local_pull": 1.0, "tactical": 0.0, "following": 0.0, "uniformity": 0.0},
+    "loyalty": {"loyalty": 0.0, "local_pull": 1.0},
     "tactical_voting": {"local_pull": 0.0, "tactical": 0.0},
     "candidates": dict.fromkeys(("first_term", "retirement", "following", "leader", "crossing", "defection"), 0.0),
     "blending": {"fading": 0.0},

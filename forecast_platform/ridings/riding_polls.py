@@ -1,8 +1,9 @@
 """Riding polls, as noisy readings of the riding errors.
 
-    reading = root(poll) + national change since its day - root(expected) = error[riding] + noise
+    reading = root(poll) + change - root(expected) = error[riding] + noise
     Var(noise) = 1 / (4 n) + riding_poll_sd² · (1 + age / riding_poll_days)
 
+The change runs from the national polls of its day to the expected vote, so it also takes out the industry's error.
 The errors are correlated, so a poll also says a little about neighbouring and similar ridings.
 """
 
@@ -13,7 +14,7 @@ import pandas as pd
 
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.ridings.geography import Geography, normalise
-from forecast_platform.ridings.local_votes import Polling
+from forecast_platform.ridings.local_votes import Polling, regional_change
 from forecast_platform.ridings.parameters import Parameters
 
 USUAL_SAMPLE = 400
@@ -40,11 +41,12 @@ def read_riding_polls(
     asked[:, -1] &= np.maximum(np.nan_to_num(polled[:, -1]), shares[where, -1]) > 0.1
     polled = normalise(np.where(asked, polled, 0)) * (shares[where] * asked).sum(axis=1, keepdims=True)
     readings = np.sqrt(polled) - np.sqrt(shares[where])
-    days = rows["end_date"].dt.date
-    moods = {day: polling.mood(NATIONAL, day) for day in {*days, as_of}}
-    for index, day in enumerate(days):
-        if (then := moods[day]) is not None and (now := moods[as_of]) is not None:
-            readings[index] += np.nan_to_num(now - then)
+    for day in rows["end_date"].drop_duplicates():
+        if (mood := polling.mood(NATIONAL, day.date())) is not None:
+            taken = (rows["end_date"] == day).to_numpy()
+            readings[taken] -= regional_change(geography, geography.polled(shares), mood)[
+                geography.region[where[taken]]
+            ]
     age = (pd.Timestamp(as_of) - rows["end_date"]).dt.days.to_numpy()
     noise = 0.25 / rows["sample_size"].fillna(USUAL_SAMPLE).to_numpy(float)
     noise += parameters["riding_poll_sd"] ** 2 * (1 + age / parameters["riding_poll_days"])

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from forecast_platform.ridings.geography import Geography, normalise, regional_draws
+from forecast_platform.ridings.geography import Geography, centred_roots, normalise, regional_draws
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.raking import rake
 
@@ -50,11 +50,10 @@ class ShareSampler:
         moves = np.sqrt(geography.with_territories(pool)) - np.sqrt(geography.with_territories(pool.mean(axis=0)))
         # Draws are the last axis throughout, so that every operation runs along contiguous memory.
         self._pool, self._moves = (np.ascontiguousarray(part.transpose(1, 2, 0), np.float32) for part in (pool, moves))
-        # Squaring a noisy root adds its variance, so that is taken off first.
         spread = np.einsum("drp,drq->rpq", moves, moves, optimize=True)[geography.region] / len(moves)
         shock = (loadings**2).sum(axis=1, keepdims=True) * self._tails / (self._tails - 2)
         variance = shock * (error**2).sum(axis=2) + (swing @ spread * swing).sum(axis=2)
-        self._roots = np.sqrt(np.maximum(outlook - variance, outlook / 4), dtype=np.float32)[:, :, None]
+        self._roots = centred_roots(outlook, variance).astype(np.float32)[:, :, None]
         self._swing, self._error = swing.astype(np.float32), error.astype(np.float32)
         self._exposure = geography.grid(riding_anchors, "exposure", parties).astype(np.float32)
 

@@ -5,7 +5,7 @@ import pytest
 from forecast_platform.evaluation.baselines import score_baselines
 from forecast_platform.evaluation.scores import score_forecast
 from forecast_platform.evaluation.summary import accuracy_markdown
-from forecast_platform_tests.ridings.world import RIDINGS, anchored, pool, result, varied
+from forecast_platform_tests.ridings.world import RIDINGS, anchored, ballot, pool, result, varied
 
 RIDING_FORECAST = pd.DataFrame(
     [
@@ -74,6 +74,15 @@ def test_each_baseline_is_best_when_its_rule_is_true():
         )
         assert scores.share_error.idxmin() == scores.brier.idxmin() == best
         assert scores.share_error[best] < 0.5
+
+
+def test_a_baselines_errors_leave_its_mean_shares_alone():
+    last = result(shares={riding: {"CPC": 70, "LPC": 10, "NDP": 10, "GPC": 10} for riding in RIDINGS})
+    tables = anchored(last, candidates=ballot(last), complete=True)
+    parameters = tables["riding_parameters"]
+    wide = parameters.assign(value=parameters.value.mask(parameters.parameter.str.startswith("baseline_sd"), 0.1))
+    scores = score_baselines(tables["ridings"], tables["riding_anchors"], pool(last), wide, last, "46", 1)
+    assert scores["backtest_scores"].query("metric == 'share_error'").value.max() < 0.3
 
 
 def test_the_table_sums_elections_and_cites_rivals_only_on_theirs():

@@ -179,6 +179,29 @@ def test_a_new_party_with_no_history_appears_when_first_asked_and_borrows_its_pa
     assert pooled["inputs"]["description"].str.contains("priors").any()
 
 
+@pytest.mark.parametrize(("homes", "share"), [(("AB",), 0.0), (("AB",), 0.2), (("AB", "MBSK"), 0.2)])
+def test_a_new_regional_party_has_what_the_breakdowns_give_it(truth, known, poll, steady, homes, share):
+    party = truth.calendar.parties["PPC"].model_copy(update={"regions": homes, "like": None})
+    calendar = truth.calendar.model_copy(update={"parties": truth.calendar.parties | {"PPC": party}})
+    election = truth.election.model_copy(update={"parties": (*PARTIES[:-1], "PPC", "OTH")})
+    days = range(3, 100, 6)
+    rows = [
+        poll(day, FIRMS[(day // 3 - 1) % 8], region=area, breakdown=True) for day in days for area in POLLING_REGIONS
+    ]
+    for row in rows:
+        if share and row["region"] in homes:
+            row["shares"] = {code: (1 - share) * value for code, value in row["shares"].items()} | {"PPC": share}
+    inputs = known(steady + rows, 100, 200, calendar=calendar, election=election)
+    inputs["results"] = truth.results.query("election == @election.previous")
+    inputs["polls"] = inputs["polls"].query("election == @election.id")
+    inputs |= fit_scales(truth.polls.iloc[:0], truth.poll_shares, inputs["results"], calendar, election)
+    pooled = pool_polls(**inputs, correct_industry_error=False)
+    today = pooled["poll_average"].set_index(["region", "party"])["uncorrected"]
+    assert today["AB", "PPC"] == pytest.approx(share, abs=0.02)
+    assert pooled["pool_draws"].query("party == 'PPC'")["share"].any() == bool(share)
+    assert pooled["pool_diagnostics"]["passed"].all()
+
+
 def test_polls_after_the_as_of_date_and_the_order_of_rows_change_nothing(known, poll, steady, baseline):
     assert lead(known([poll(101, moved=0.1), *steady[::-1]], 100))[0].equals(baseline[0])
 

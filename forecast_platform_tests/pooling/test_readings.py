@@ -96,3 +96,12 @@ def test_a_marked_tracker_is_read_at_the_middle_of_its_window(poll, last):
     read = national([poll(day, fresh_fraction=0.25) for day in (50, 57)] + [poll(57, "Firm B")], last)
     assert read.precision[1, 0] == pytest.approx(read.precision[2, 0] / 4)
     assert read.polls["day"][2] - read.polls["day"][1] == 10.5
+
+
+def test_a_breakdown_measures_a_one_region_party_that_its_national_poll_leaves_out(poll, last):
+    silent = poll(50)
+    del silent["shares"]["BQ"]
+    read = national([silent, *breakdown(poll, 50)], last)
+    (row,) = np.flatnonzero(read.precision[:, 2])
+    assert read.angles[row, 2] == pytest.approx(national([poll(50)], last).angles[0, 2], abs=0.002)
+    assert np.count_nonzero(read.precision[row]) == 1

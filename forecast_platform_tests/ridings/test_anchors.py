@@ -127,6 +127,15 @@ def test_a_byelection_counts_for_what_the_polls_of_its_day_do_not_explain():
     assert at(explained)["LPC"] == pytest.approx(0.4, abs=0.002)
 
 
+def test_a_national_rise_of_the_bloc_explains_all_of_its_rise_in_a_quebec_byelection():
+    risen = result().assign(votes=lambda rows: rows.votes * np.where(rows.party == "BQ", 1.5, 1))
+    shares = (risen.votes / risen.groupby("riding").votes.transform("sum")).groupby(risen.party).sum()
+    polls = polled(("CA", "2026-04-10", (100 * shares / shares.sum()).to_dict()))
+    vote = byelection(USUAL | {"BQ": 45}).assign(riding=24001)
+    tables = anchored(result(), byelections=vote, without=frozenset({"candidates"}), **polls)
+    assert at(tables, riding=24001)["BQ"] == pytest.approx(30 / 130, abs=0.003)
+
+
 def test_an_independent_who_wins_a_byelection_starts_from_that_vote():
     members = anchored(result(local=INDEPENDENT))["members"]
     tables = anchored(result(), byelections=byelection(INDEPENDENT), members=members)

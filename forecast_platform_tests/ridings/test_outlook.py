@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import kurtosis
 
 from forecast_platform.ridings.geography import Geography, regional_draws
-from forecast_platform.ridings.parts import PARTS
+from forecast_platform.ridings.parameters import Parameters
+from forecast_platform.ridings.parts import PARTS, remove_parts
 from forecast_platform_tests.ridings.world import (
     HERE,
     PARTIES,
@@ -86,6 +87,30 @@ def test_a_riding_poll_moves_and_narrows_its_riding_and_less_so_when_old():
     assert 0.33 > at(new, "share")["NDP"] > at(old, "share")["NDP"] > at(none, "share")["NDP"]
     assert at(new, "share", HERE + 1)["NDP"] > at(new, "share", HERE + 25)["NDP"]
     assert draw(new)[:, RIDINGS.index(HERE), 2].std() < draw(none)[:, RIDINGS.index(HERE), 2].std()
+
+
+def test_a_riding_poll_that_only_echoes_the_national_polls_of_its_day_moves_nothing():
+    geography, last = Geography.from_frame((before := forecast(result()))["ridings"]), result()
+    earlier = geography.grid(last, "votes", PARTIES) * [1.5 if party == "BQ" else 1 for party in PARTIES]
+    earlier /= earlier.sum(axis=1, keepdims=True)
+    places = {24001: earlier[RIDINGS.index(24001)], "CA": earlier.mean(axis=0)}
+    polls = [(place, "2026-12-20", dict(zip(PARTIES, 100 * shares, strict=True))) for place, shares in places.items()]
+    echoed, alone = (at(forecast(last, **polled(*rows)), "share", 24001)["BQ"] for rows in (polls, polls[:1]))
+    assert echoed == pytest.approx(at(before, "share", 24001)["BQ"], abs=0.0005)
+    assert alone > echoed + 0.004
+
+
+def test_a_party_that_the_pool_gives_nothing_gets_next_to_nothing():
+    results = result().query("party != 'PPC'")
+    shares = draw(forecast(results, pool_draws=pool(results, sd=0.1, draws=100)), 200)
+    assert np.allclose(shares.sum(axis=2), 1, atol=1e-5)
+    assert shares[:, :, PARTIES.index("PPC")].max() < 1e-3
+
+
+def test_removing_loyalty_leaves_the_other_parts(surge):
+    parameters = Parameters.from_frame(surge["riding_parameters"], PARTIES)
+    removed = remove_parts(parameters, frozenset({"loyalty"}))
+    assert {name for name, value in parameters.values.items() if removed[name] != value} == {"loyalty", "local_pull"}
 
 
 def test_the_demographic_swing_moves_ridings_within_their_region():

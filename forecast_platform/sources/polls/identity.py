@@ -5,6 +5,7 @@ never changes what an earlier as-of date sees.
 """
 
 import datetime as dt
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -113,6 +114,11 @@ def _slot(poll: Poll) -> tuple[object, ...]:
     return poll.firm, poll.stated_date, poll.known_date, poll.region, bool(poll.private)
 
 
+def _oversample(poll: Poll, whole: Poll) -> bool:
+    """Wikipedia's regional tables list polls of their own, but for those that fit within the day's national poll."""
+    return whole.wikipedia and (poll.sample_size or 0) < (whole.sample_size or math.inf)
+
+
 def identify(ordered: list[Poll]) -> None:
     """Give each poll its id, and mark the regional rows that are part of a wider poll.
 
@@ -132,9 +138,13 @@ def identify(ordered: list[Poll]) -> None:
         if not poll.region.isdigit():
             releases[poll.firm, poll.stated_date, poll.known_date].setdefault(poll.region, poll)
     for poll in ordered:
-        # Wikipedia's regional tables list polls of their own, never breakdowns.
-        if poll.region != NATIONAL and not poll.region.isdigit() and not poll.wikipedia:
-            release = releases[poll.firm, poll.stated_date, poll.known_date]
+        if poll.region == NATIONAL or poll.region.isdigit():
+            continue
+        release = releases[poll.firm, poll.stated_date, poll.known_date]
+        whole = release.get(NATIONAL)
+        if poll.wikipedia:
+            poll.breakdown = whole is not None and _oversample(poll, whole)
+        else:
             poll.breakdown = len(release) > 1 or poll.poll_sample_size not in (None, poll.sample_size)
-            if (whole := release.get(NATIONAL)) and (poll.private or not whole.private):
-                poll.poll_sample_size = poll.poll_sample_size or whole.sample_size
+        if poll.breakdown and whole and (poll.private or not whole.private):
+            poll.poll_sample_size = poll.poll_sample_size or whole.sample_size
