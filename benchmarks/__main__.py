@@ -45,7 +45,7 @@ def main(names: tuple[str, ...], data: Path | None, write: bool) -> None:
         header = ["| Measured | Ours | Compared with | Theirs | Ratio | Note |", "|---|--:|---|--:|--:|---|"]
         table = "\n".join(header + [_row(figure) for figure in module.measure(data.resolve())])
         click.echo(f"\n## {name}\n\n{table}")
-        if write:
+        if write and f"<!-- {name} -->" in PAGE.read_text("utf-8"):
             before, _, after = re.split(f"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", PAGE.read_text("utf-8"))
             PAGE.write_text(f"{before}\n{table}\n{after}", "utf-8")
 

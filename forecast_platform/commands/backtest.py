@@ -14,7 +14,7 @@ from forecast_platform.domain.homes import DEMO, data_source, open_home
 
 ELECTIONS = ("2019", "2021", "2025")
 DAYS_OUT = (30, 7, 1)
-MARKERS = re.compile(r"(?s)(?<=<!-- accuracy -->).*?(?=<!-- end -->)")
+MARKERS = re.compile(r"(?s)(<!-- (accuracy|details) -->).*?(?=<!-- end -->)")
 
 
 def _days(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[int]:
@@ -27,10 +27,10 @@ def _days(context: click.Context, parameter: click.Parameter, texts: tuple[str, 
     return sorted(days or DAYS_OUT, reverse=True)
 
 
-def _rewrite(page: Path, table: str) -> None:
-    text, count = MARKERS.subn(lambda _: f"\n{table.strip()}\n", page.read_text(encoding="utf-8"))
+def _rewrite(page: Path, tables: dict[str, str]) -> None:
+    text, count = MARKERS.subn(lambda found: f"{found[1]}\n{tables[found[2]].strip()}\n", page.read_text("utf-8"))
     if not count:
-        raise InputError(page, "has no place for the table; mark one with <!-- accuracy --> and <!-- end -->")
+        raise InputError(page, "has no place for a table; mark one with <!-- accuracy --> and <!-- end -->")
     write_text(page, text)
 
 
@@ -43,7 +43,9 @@ def _rewrite(page: Path, table: str) -> None:
 @seed_option
 @click.option("--parts/--no-parts", default=True, help="Also score Wikipedia's polls alone, and each part's removal.")
 @click.option("--queue", type=int, metavar="PORT", help="Hand the runs to the `forecast ui` or `stack` on this port.")
-@click.option("--readme", type=click.Path(exists=True, path_type=Path), help="Rewrite this file's accuracy table.")
+@click.option(
+    "--write", "pages", multiple=True, type=click.Path(exists=True, path_type=Path), help="Refill this page's tables."
+)
 def backtest(
     data: str | None,
     home: Path | None,
@@ -53,13 +55,13 @@ def backtest(
     seed: int | None,
     parts: bool,
     queue: int | None,
-    readme: Path | None,
+    pages: tuple[Path, ...],
 ) -> None:
     """Forecast past elections from what was known then, and score them beside swing baselines."""
     from forecast_platform.commands.terminal import showing_progress
     from forecast_platform.domain.case import choose_case
     from forecast_platform.domain.settings import load_settings
-    from forecast_platform.evaluation.summary import accuracy_markdown
+    from forecast_platform.evaluation.summary import accuracy_markdown, details_markdown
     from forecast_platform.orchestration.launching import launcher, submit
     from forecast_platform.ridings.parts import PARTS
     from forecast_platform.warehouse.database import reading
@@ -87,9 +89,9 @@ def backtest(
             with showing_progress(f"{case.election}: "):
                 jobs.launch("backtest", case, publish=number == len(cases))
     with reading(opened) as connection:
-        table = accuracy_markdown(connection.sql("FROM backtest_scores").df())
-    if data_source(opened).label == DEMO:
-        table = f"DEMO: a generated country. None of our scores here is real.\n\n{table}"
-    if readme:
-        _rewrite(readme, table)
-    click.echo(f"{table}\nAll scores are in the table backtest_scores of {opened.database}")
+        scores = connection.sql("FROM backtest_scores").df()
+    demo = data_source(opened).label == DEMO
+    tables = {"accuracy": accuracy_markdown(scores, demo), "details": details_markdown(scores)}
+    for page in pages:
+        _rewrite(page, tables)
+    click.echo("\n".join([*tables.values(), f"\nAll scores are in the table backtest_scores of {opened.database}"]))

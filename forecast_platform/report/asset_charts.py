@@ -53,4 +53,4 @@ def asset_chart(asset: str, tables: Mapping[str, pd.DataFrame], demo: bool = Fal
     title, draw = CHARTS[name]
     colours = {code: party.colour for code, party in load_calendar().parties.items()}
     spec = style.specification(lambda: draw(tables[name], colours))
-    return style.image(spec, "png", title, [DEMO_NOTICE] * demo)
+    return style.image(spec, "png", title, [DEMO_NOTICE] * demo, scale=1)

@@ -91,7 +91,7 @@ def specification(draw: Callable[[], Chart]) -> dict[str, Any]:
         return draw().to_dict(validate=False) | {"config": _CONFIG}
 
 
-def image(spec: dict[str, Any], form: str, title: str, notes: Sequence[str] = ()) -> bytes:
+def image(spec: dict[str, Any], form: str, title: str, notes: Sequence[str] = (), scale: int = 2) -> bytes:
     """A chart that stands alone, as `svg` or `png`."""
     lines = [line for note in notes for line in textwrap.wrap(note, 100)]
     spec = spec | {"title": {"text": title, "subtitle": lines}, "padding": 16, "background": "white"}
@@ -99,4 +99,4 @@ def image(spec: dict[str, Any], form: str, title: str, notes: Sequence[str] = ()
     spec["params"] = [{key: param[key] for key in param.keys() - {"bind"}} for param in spec.get("params", [])]
     if form == "svg":
         return vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[]).encode()
-    return vl_convert.vegalite_to_png(spec, vl_version=VEGA_LITE, scale=2, allowed_base_urls=[])
+    return vl_convert.vegalite_to_png(spec, vl_version=VEGA_LITE, scale=scale, allowed_base_urls=[])

@@ -4,7 +4,7 @@ import pytest
 
 from forecast_platform.evaluation.baselines import score_baselines
 from forecast_platform.evaluation.scores import score_forecast
-from forecast_platform.evaluation.summary import accuracy_markdown
+from forecast_platform.evaluation.summary import accuracy_markdown, details_markdown
 from forecast_platform_tests.ridings.world import RIDINGS, anchored, ballot, pool, result, varied
 
 RIDING_FORECAST = pd.DataFrame(
@@ -89,7 +89,16 @@ def test_the_table_sums_elections_and_cites_rivals_only_on_theirs():
     cases = [(election, model) for election in ("2019", "2021", "2025") for model in ("microsimulation", "live")]
     scores = pd.concat([scored(*case)["backtest_scores"] for case in cases])
     table = accuracy_markdown(scores)
-    assert "| **This model** | 3 (1, 1, 1) | 5 | 4.00 | 0.670 |" in table
+    assert "| **This model** | 3 (1, 1, 1) | 5 | 4.00 | 0.670 (0.670, 0.670, 0.670) |" in table
     assert "Best published" in table
     assert "with these elections in view" in table
     assert "Best published" not in accuracy_markdown(scores[scores.election != "2019"])
+    assert "Best published" not in accuracy_markdown(scores, demo=True)
+
+
+def test_the_details_give_each_horizon_and_part():
+    eve = pd.concat([scored("2021", model)["backtest_scores"] for model in ("microsimulation", "without_blending")])
+    early = pd.concat([scored("2021", model)["backtest_scores"] for model in ("microsimulation", "no_change")])
+    on_the_eve, a_month_out = details_markdown(pd.concat([eve, early.assign(days_out=30)])).split("\n\n")
+    assert "| Without blending | 1 (1) |" in on_the_eve and "No change" not in on_the_eve
+    assert a_month_out.startswith("| 30 days out |") and "| No change | 1 (1) |" in a_month_out

@@ -92,7 +92,7 @@ def test_a_campaign(demo_home, forecast, calendar, tmp_path):
             assert value(home, "SELECT count(*) FROM polls WHERE firm IN ('Newcomer', 'Latecomer')") == 2
 
 
-def test_assets_materialise_from_the_browser(demo_home, tmp_path):
+def test_assets_materialise_from_the_browser(demo_home):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium on PATH")
     from playwright.sync_api import sync_playwright
@@ -104,11 +104,11 @@ def test_assets_materialise_from_the_browser(demo_home, tmp_path):
         page.set_default_timeout(90_000)
         page.goto(f"{server.address}/assets/simulated_elections")
         page.get_by_text("seats_mean").first.wait_for()
-        page.screenshot(path=tmp_path / "asset.png")
         page.goto(f"{server.address}/asset-groups")
         page.get_by_role("button", name="Materialize all").click()
-        page.get_by_role("button", name="Latest").click()
-        page.screenshot(path=tmp_path / "graph.png")
-        page.get_by_test_id("launch-button").click()
-        (run,) = until(lambda: server.runs("__ASSET_JOB", "SUCCESS", "FAILURE"))
-        assert run["status"] == "SUCCESS"
+        page.get_by_role("button", name="All", exact=True).click()
+        demo_home.report.unlink()
+        page.get_by_role("button", name="Launch").click()
+        until(lambda: demo_home.report.exists() or server.runs("__ASSET_JOB", "FAILURE"), 600)
+        assert not server.runs("__ASSET_JOB", "FAILURE")
+        assert "estimator_comparison" in computed(demo_home, set())
