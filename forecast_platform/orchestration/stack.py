@@ -41,6 +41,8 @@ def _postgres(programs: Path, folder: Path, password: Path) -> Iterator[str]:
         fresh = data.with_suffix(".new")
         shutil.rmtree(fresh, ignore_errors=True)
         options = ["-D", fresh, "-U", "dagster", "-A", "scram-sha-256", f"--pwfile={password}", "-E", "UTF8"]
+        # Dagster connects afresh for every event. A long random password needs no slow hash, nor a log a sync.
+        options += ["-c", "scram_iterations=1", "-c", "synchronous_commit=off"]
         with running([*user, programs / "initdb", *options, "--no-locale"], log, {}) as setup:
             if setup.wait():
                 raise ForecastError(f"PostgreSQL could not be set up; see {log}")
@@ -48,7 +50,7 @@ def _postgres(programs: Path, folder: Path, password: Path) -> Iterator[str]:
     command = [*user, programs / "postgres", "-D", data, "-h", LOOPBACK, "-p", port, "-k", ""]
     with running(command, log, {}, apart=True) as server:
         _await([programs / "pg_isready", "-h", LOOPBACK, "-p", port], server, log)
-        yield f"postgresql://dagster:{password.read_text()}@{LOOPBACK}:{port}/postgres"
+        yield f"postgresql+psycopg2://dagster:{password.read_text()}@{LOOPBACK}:{port}/postgres"
 
 
 @contextmanager

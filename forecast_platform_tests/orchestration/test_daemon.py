@@ -109,6 +109,7 @@ def test_assets_materialise_from_the_browser(demo_home):
         page.get_by_role("button", name="All", exact=True).click()
         demo_home.report.unlink()
         page.get_by_role("button", name="Launch").click()
+        page.get_by_text("Launched run").wait_for()
         until(lambda: demo_home.report.exists() or server.runs("__ASSET_JOB", "FAILURE"), 600)
         assert not server.runs("__ASSET_JOB", "FAILURE")
         assert "estimator_comparison" in computed(demo_home, set())
