@@ -39,7 +39,8 @@ def showing_progress(title: str = "") -> Iterator[None]:
     """Show the pipeline's steps while they run."""
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     logger = logging.getLogger("forecast_platform.progress")
-    with Progress(*columns, console=Console(stderr=True, highlight=False), transient=True) as display:
+    console = Console(stderr=True, highlight=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
         handler = _Steps(display, title)
         logger.setLevel(logging.INFO)
         logger.propagate = False

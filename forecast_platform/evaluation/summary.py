@@ -70,5 +70,5 @@ def accuracy_markdown(backtest_scores: pd.DataFrame, demo: bool = False) -> str:
     if elections == PUBLISHED_ELECTIONS and not demo:
         lines.append(PUBLISHED)
         notes.append(PUBLISHED_NOTE)
-    label = ["DEMO: a generated country. None of these scores is real.", ""] * demo
-    return "\n".join([*label, *lines, "", " ".join(notes), ""])
+    warning = ["DEMO: a generated country. None of these scores is real.", ""] * demo
+    return "\n".join([*warning, *lines, "", " ".join(notes), ""])

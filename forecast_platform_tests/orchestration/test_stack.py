@@ -58,6 +58,7 @@ def test_a_sweep_survives_a_killed_worker(demo_home, forecast, tmp_path):
     for log in ("worker1.log", "worker2.log"):
         assert "succeeded" in (demo_home.root / "stack" / log).read_text()
 
+    forecast("run", "--home", alone.root)
     for file in demo_home.scenarios.iterdir():
         forecast("run", "--home", alone.root, "--scenario", file)
     forecast("backtest", "--home", alone.root, "--election", 2025, "--days-out", 1, "--no-parts")
