@@ -11,10 +11,13 @@ from forecast_platform.domain.homes import data_source, last_run_home, open_home
 
 def home_to_serve(home: Path | None, data: str | None, port: int) -> Home:
     """The home named, else the data source's default, else the one last run; and say which, and where."""
+    from forecast_platform.orchestration.provisions import require_contact
+    from forecast_platform.orchestration.run import Run
     from forecast_platform.orchestration.serving import LOOPBACK, require_free
 
     require_free(port)
     opened = open_home(home or (None if data else last_run_home()), data)
+    require_contact(Run(opened))
     click.echo(f"Home: {opened.root} (data: {data_source(opened).name})")
     click.echo(f"The Dagster UI is starting at http://{LOOPBACK}:{port}; Ctrl-C stops it.")
     return opened
@@ -26,13 +29,12 @@ def home_to_serve(home: Path | None, data: str | None, port: int) -> Home:
 @port_option
 def ui(data: str | None, home: Path | None, port: int) -> None:
     """Serve the Dagster UI on this machine, and keep the forecast current."""
-    from forecast_platform.domain.case import choose_case
-    from forecast_platform.domain.settings import load_settings
     from forecast_platform.orchestration.launching import launcher
+    from forecast_platform.orchestration.run import Run
     from forecast_platform.orchestration.serving import dagster_variables, serve, until_stopped
 
     opened = home_to_serve(home, data, port)
     with launcher(opened) as jobs:
-        jobs.add_case(choose_case(load_settings(opened.settings)[1]))
+        jobs.add_case(Run(opened).case)
     with until_stopped():
         serve(opened.dagster, port, dagster_variables(opened, opened.dagster))

@@ -35,9 +35,17 @@ def _open_cycles(run: Run) -> list[Election]:
     return [election for election in started if election.wikipedia_title]
 
 
+def require_contact(run: Run) -> None:
+    """Refuse live data until the settings say whom Wikipedia can write to."""
+    if run.source.name == LIVE and not run.settings.contact.strip():
+        cause = 'Wikipedia asks every robot for an email or web address; add the line contact = "you@example.org"'
+        raise InputError(run.home.settings, cause)
+
+
 def _scrape(run: Run, elections: list[Election]) -> None:
     from forecast_platform.sources.polls.wikipedia import scrape
 
+    require_contact(run)
     for election in elections:
         try:
             scrape(election, run.data, run.whole_calendar, run.settings.wikipedia, run.settings.contact)

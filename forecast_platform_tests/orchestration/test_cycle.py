@@ -33,16 +33,16 @@ def test_quiet_months_widen_and_are_flagged(real_home, forecast):
 
 
 def test_byelections_and_crossings_count_from_their_date(real_home, forecast):
-    lead = "SELECT sum(anchor_share * if(party = 'LPC', 1, -(party = 'BQ')::int)) FROM riding_anchors WHERE riding = ?"
+    third_party = "SELECT anchor_share FROM riding_anchors WHERE riding = ? AND party = 'CPC'"
     (real_home.root / "house_changes.csv").write_text("date,riding,change,party\n2026-04-14,48001,crossing,OTH\n")
     _start_over(real_home)
     seen = []
     for day in ("2026-04-13", "2026-04-14"):
         forecast("run", "--home", real_home.root, "--as-of", day)
         members = query(real_home, "FROM members").set_index("riding")
-        seen.append((members.change[TERREBONNE], members.party[48001], value(real_home, lead, TERREBONNE)))
+        seen.append((members.change[TERREBONNE], members.party[48001], value(real_home, third_party, TERREBONNE)))
     assert [moment[:2] for moment in seen] == [("election", "CPC"), ("byelection", "OTH")]
-    assert abs(seen[1][2] - seen[0][2]) > 0.003
+    assert 0.033 < seen[1][2] < seen[0][2] - 0.01  # Part of the way from 2025 to the by-election's 3.3%.
 
 
 def test_the_morning_after(real_home, real_data, forecast, tmp_path, monkeypatch):

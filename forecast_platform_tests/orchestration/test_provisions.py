@@ -24,6 +24,10 @@ def test_a_young_cycle_may_have_no_page_yet(tmp_path, monkeypatch):
             provisions.scrape_pages(Run(home, today=dt.date(2026, 1, 1)))
 
 
+def test_live_data_needs_a_contact(tmp_path, forecast):
+    assert "forecast.toml: Wikipedia asks" in forecast("run", "--data", "live", "--home", tmp_path, status=1).output
+
+
 def test_a_page_that_vanishes_blocks_until_that_is_accepted(tmp_path, tmp_path_factory):
     page = tmp_path / "data" / "wikipedia" / "46.html"
     page.parent.mkdir(parents=True)
