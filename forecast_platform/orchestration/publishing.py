@@ -36,7 +36,8 @@ PUBLISHED_STAGES = (
     forecasts.calibrated_model,
 )
 READING_LOGS = {"poll_rejects": readers.polls, "poll_pages": readers.polls, "crosstab_rejects": readers.crosstabs}
-UPSTREAM = (*PUBLISHED_STAGES, readers.polls, readers.crosstabs, forecasts.simulated_elections)
+NOTED_READERS = (readers.polls, readers.crosstabs, readers.results)
+UPSTREAM = (*PUBLISHED_STAGES, *NOTED_READERS, forecasts.simulated_elections)
 FREEZE = (
     "It is frozen for election day, when sections 326 to 328 of the Canada Elections Act restrict "
     "releasing new poll results."
@@ -124,6 +125,7 @@ def record(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime) 
         "parties": _parties(run),
         "inputs": inputs_table(scrape_lapse(run)),
         **{table: entries[stage].read(table) for table, stage in READING_LOGS.items()},
+        "reading_notes": pd.concat([entries[stage].read("reading_notes") for stage in NOTED_READERS]),
     }
     with tempfile.TemporaryDirectory() as folder:
         shared = _files({stage: entries[stage] for stage in PUBLISHED_STAGES}, extra, Path(folder))

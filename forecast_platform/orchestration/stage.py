@@ -20,6 +20,8 @@ from forecast_platform.orchestration.run import Run
 from forecast_platform.warehouse.store import Entry, digest, fetch, file_digest, write_table
 
 _NUMERICAL_LIBRARIES = ("numpy", "pandas", "scipy", "numba")
+LOGS = ("inputs", "reading_notes", "private_inputs")
+"""Tables that many stages add rows to. One that has nothing to add need not return them."""
 _SOURCE_SUFFIXES = (".py", ".toml", ".csv", ".stan")
 
 
@@ -84,9 +86,7 @@ class Stage:
                 raise _FilesChangedError
             for table in self.tables:
                 if not (file := folder / f"{table}.parquet").exists():
-                    write_table(
-                        table, made.get(table, TABLES[table].empty()) if table == "inputs" else made[table], file
-                    )
+                    write_table(table, made.get(table, TABLES[table].empty()) if table in LOGS else made[table], file)
 
         try:
             return fetch(run.home.store / self.name, digest([self.code_version, values, files, table_digests]), fill)

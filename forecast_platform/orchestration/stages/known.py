@@ -63,7 +63,7 @@ def known_results(data: Path, calendar: Calendar, election: Election, as_of: dt.
 
 @stage(
     GROUP,
-    "candidates ballot inputs",
+    "candidates ballot inputs reading_notes private_inputs",
     "sources",
     {readers.results: "results", known_results: "ridings"},
     files=lambda run: [run.home.candidates(run.case.election)],

@@ -28,7 +28,12 @@ def _stacked(parts: Iterable[Frames], *tables: str) -> Frames:
     return {name: pd.concat([part[name] for part in read] or [TABLES[name].empty()]) for name in tables}
 
 
-@stage(GROUP, "polls poll_shares poll_rejects poll_pages", "sources", files=lambda run: poll_files(run.data, run.home))
+@stage(
+    GROUP,
+    "polls poll_shares poll_rejects poll_pages reading_notes private_inputs",
+    "sources",
+    files=lambda run: poll_files(run.data, run.home),
+)
 def polls(
     data: Path, home: Home, whole_calendar: Calendar, drop_firms: tuple[str, ...], firm_aliases: dict[str, str]
 ) -> Frames:
@@ -36,7 +41,12 @@ def polls(
     return collect_polls(data, home, whole_calendar, drop_firms, firm_aliases)
 
 
-@stage(GROUP, "crosstabs crosstab_rejects", "sources", files=lambda run: crosstab_files(run.data, run.home))
+@stage(
+    GROUP,
+    "crosstabs crosstab_rejects reading_notes private_inputs",
+    "sources",
+    files=lambda run: crosstab_files(run.data, run.home),
+)
 def crosstabs(
     data: Path, home: Home, whole_calendar: Calendar, drop_firms: tuple[str, ...], firm_aliases: dict[str, str]
 ) -> Frames:
@@ -46,7 +56,7 @@ def crosstabs(
 
 @stage(
     GROUP,
-    "results result_ridings byelections house_changes",
+    "results result_ridings byelections house_changes reading_notes",
     "sources",
     files=lambda run: result_files(run.data, run.home, run.whole_calendar),
 )

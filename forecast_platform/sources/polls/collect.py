@@ -8,6 +8,7 @@ import pandas as pd
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.sources.notes import private_inputs, reading_notes
 from forecast_platform.sources.polls.cycles import placed
 from forecast_platform.sources.polls.edits import EDITS_FILE, apply_edits, drop
 from forecast_platform.sources.polls.files import read_poll_file, source_files
@@ -27,15 +28,21 @@ def poll_files(data: Path, home: Home) -> list[Path]:
 
 
 def collect_polls(
-    data: Path, home: Home, calendar: Calendar, drop_firms: Sequence[str], firm_aliases: Mapping[str, str]
+    data: Path,
+    home: Home,
+    calendar: Calendar,
+    drop_firms: Sequence[str],
+    firm_aliases: Mapping[str, str],
+    with_private: bool = True,
 ) -> Frames:
-    """`polls`, `poll_shares`, `poll_rejects` and `poll_pages`."""
-    rows, rejects, pages = [], [], []
+    """The polls and what became of each row. Without `with_private`, private rows are gone before any is compared."""
+    rows, rejects, pages, notes = [], [], [], []
     for path in page_files(data):
         markup = read_markup(path)
         reading = read_election_page(path, markup, path.stem, calendar)
         rows += reading.polls
         rejects += reading.rejects
+        notes += reading.notes
         pages.append(
             (f"wikipedia/{path.name}", path.stem, revision_of(markup), len(reading.polls), len(reading.rejects))
         )
@@ -44,8 +51,10 @@ def collect_polls(
         reading = placed(read_poll_file(file.path, file.source, parties), calendar)
         for poll in reading.polls:
             poll.private = file.private if poll.private is None else poll.private
-        rows += reading.polls
+        rows += [poll for poll in reading.polls if with_private or not poll.private]
         rejects += reading.rejects
+        notes += reading.notes
+    private = private_inputs("polls", (poll.source for poll in rows if poll.private))
 
     firms = Firms(firm_aliases)
     polls, repeats = count_once(in_order(rows, firms))
@@ -59,4 +68,6 @@ def collect_polls(
         rejects += excluded
     polls, dropped = drop(polls, drop_firms, firms)
     poll_pages = pd.DataFrame(pages, columns=["source", "election", "revision", "accepted", "rejected"])
-    return poll_frames(polls, rejects + dropped) | conform(poll_pages=poll_pages)
+    return poll_frames(polls, rejects + dropped) | conform(
+        poll_pages=poll_pages, reading_notes=reading_notes(notes), private_inputs=private
+    )

@@ -11,6 +11,7 @@ from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.domain.tables import TABLES, Frames, conform
+from forecast_platform.sources.notes import private_inputs, reading_notes
 from forecast_platform.sources.polls.cycles import place
 from forecast_platform.sources.polls.files import DATE, SourceFile, read_either_way, sheet_polls, source_files
 from forecast_platform.sources.polls.firms import Firms
@@ -82,12 +83,18 @@ def _first_line(poll: Poll, earlier: list[Poll]) -> Poll:
 
 
 def collect_crosstabs(
-    data: Path, home: Home, calendar: Calendar, drop_firms: Sequence[str], firm_aliases: Mapping[str, str]
+    data: Path,
+    home: Home,
+    calendar: Calendar,
+    drop_firms: Sequence[str],
+    firm_aliases: Mapping[str, str],
+    with_private: bool = True,
 ) -> Frames:
     """`crosstabs` and `crosstab_rejects`. A cell given twice counts once, as it was first known."""
     results = [result for file in source_files(data / "crosstabs", home.crosstabs) for result in _read(file, calendar)]
     rejects = [result for result in results if isinstance(result, Reject)]
-    lines = [result for result in results if isinstance(result, Line)]
+    lines = [result for result in results if isinstance(result, Line) and (with_private or not result.poll.private)]
+    private = private_inputs("crosstabs", (line.poll.source for line in lines if line.poll.private))
     lines.sort(key=lambda line: (line.poll.known_date, line.poll.private, line.poll.stated_date))
     firms = Firms(firm_aliases)
     for line in lines:
@@ -115,4 +122,9 @@ def collect_crosstabs(
                 rows.append((*about, dimension, category, party, round(share / 100, 8), poll.source, poll.private))
     table = TABLES["crosstabs"]
     crosstabs = pd.DataFrame(rows, columns=[column.name for column in table.columns]).sort_values(list(table.key))
-    return conform(crosstabs=crosstabs, crosstab_rejects=reject_frame(rejects))
+    return conform(
+        crosstabs=crosstabs,
+        crosstab_rejects=reject_frame(rejects),
+        reading_notes=reading_notes([]),
+        private_inputs=private,
+    )

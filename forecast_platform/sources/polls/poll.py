@@ -4,6 +4,8 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from forecast_platform.sources.notes import Note
+
 
 @dataclass(slots=True)
 class Poll:
@@ -54,6 +56,7 @@ class Reading:
 
     polls: list[Poll] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     tables: int = 0
     """How many of a page's tables were read."""
     unread_tables: list[str] = field(default_factory=list)
