@@ -5,15 +5,18 @@ read. One that is neither known nor ignored has its rows listed as rejects.
 """
 
 import re
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.sources.polls.markup import Table
-from forecast_platform.sources.polls.vocabulary import VOCABULARY, region_named
+from forecast_platform.sources.polls.vocabulary import region_named
 
+PAGE_WORDS = tomllib.loads(Path(__file__).with_name("page_words.toml").read_text(encoding="utf-8"))
 _NATIONAL, _REGIONAL, _IGNORED = (
-    frozenset(VOCABULARY["sections"][kind].split()) for kind in ("national", "regional", "ignored")
+    frozenset(PAGE_WORDS["sections"][kind].split()) for kind in ("national", "regional", "ignored")
 )
 _FILLERS = re.compile(r"\b(polls?|polling|opinion|results?|in|only)\b")
 
