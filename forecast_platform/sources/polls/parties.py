@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from statistics import fmean
 from typing import Self, TypeVar
@@ -11,17 +11,22 @@ from typing import Self, TypeVar
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.sources.polls.shares import COUNT, MAX_TOTAL, parse_share
-from forecast_platform.sources.polls.vocabulary import VOCABULARY, lookup, meaning, squash
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls.shares import COUNT, MAX_TOTAL, NO_CHOICE, parse_share
+from forecast_platform.sources.polls.vocabulary import VOCABULARY, lookup, meaning, phrases, polling_region, squash
+from forecast_platform.sources.spreadsheet import within
 
 Column = TypeVar("Column", bound=Hashable)
 
 _NOT_PARTIES = frozenset(VOCABULARY["not_parties"].split())
-_PARTY_NAME = re.compile(r"[A-Z]{2,6}|.*\b(?i:party|parti|independents?|ind[eé]pendants?)\b.*")
+_PARTY_NAME = re.compile(r"[A-Z]{2,6}|.*\b(?i:party|parti)\b.*")
 _FITTING_ROWS = 0.9
-_MAIN_PARTIES = 3
-_MINOR_SHARE = 10
-"""Where one of the calendar's first parties is absent, a larger unknown column is probably it, misspelt."""
+_LARGE_PARTIES, _LARGE_PARTY_POINTS, _SMALL_PARTY_POINTS = 4, 10.0, 3.0
+_NO_CHOICE = phrases(VOCABULARY["no_choice"])
+_OTHERS = phrases(["other", "others", "autre", "autres"])
+_MINOR_PARTIES = frozenset(map(squash, VOCABULARY["minor_parties"]))
+_AROUND_A_NAME = phrases(["party", "parti", "of canada", "du canada", "the", "le", "de l", "pct", "share"])
 
 
 @dataclass(frozen=True)
@@ -30,12 +35,16 @@ class Parties:
 
     labels: dict[str, str]
     named: tuple[str, ...] = ()
+    regions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The only regions that each of the calendar's parties runs in, if any, with the largest parties first."""
 
     @classmethod
     def of(cls, calendar: Calendar, named: Sequence[str] | None = None) -> Self:
         labels = {code: (party.name, *party.labels) for code, party in calendar.parties.items()}
         if not named:
-            return cls(lookup(labels))
+            return cls(
+                lookup(labels), (), {code: each.regions for code, each in calendar.parties.items() if code != OTHER}
+            )
         other_labels = lookup({name: labels.get(name, ()) for name in named})
         return cls(other_labels | {squash(name): name for name in named}, tuple(named))
 
@@ -44,10 +53,19 @@ class Parties:
         """Whether the calendar's rules hold: its regions and cycles, and shares that add up."""
         return not self.named
 
+    def running(self, region: str) -> dict[str, float]:
+        """The parties that run in a region, and how many points each may hold where a poll leaves it out."""
+        area = polling_region(region)
+        return {
+            party: _LARGE_PARTY_POINTS if rank < _LARGE_PARTIES else _SMALL_PARTY_POINTS
+            for rank, (party, regions) in enumerate(self.regions.items())
+            if not regions or area in (NATIONAL, *regions)
+        }
+
     def party(self, heading: str) -> str | None:
         """The party of a heading, which may be bilingual (`Liberal/Libéral`) or end in `share`."""
         halves = {meaning(half, self.labels) for half in heading.split("/")}
-        whole = meaning(re.sub(r"(?i)[ _](share|pct|percent)$", "", heading), self.labels)
+        whole = meaning(re.sub(r"(?i)[ _](share|pct|percent|vote|support)$", "", heading), self.labels)
         return whole or (halves.pop() if len(halves) == 1 else None)
 
     def columns(
@@ -55,7 +73,8 @@ class Parties:
     ) -> dict[Column, str]:
         """The party of each column that has one. `headings` are in the table's order, a column's top to bottom.
 
-        Raises ValueError if the table lacks the parties, or has one twice.
+        Respondents who name no party count as the party `NO_CHOICE`, which `read_shares` takes out. Raises ValueError
+        if the table lacks the parties, has one twice, or has votes in a column that cannot be placed.
         """
         found: dict[Column, str] = {}
         for column, texts in headings.items():
@@ -66,18 +85,54 @@ class Parties:
         if missing := [name for name in self.named if name not in found.values()]:
             raise ValueError(f"has no column headed {', '.join(missing)}")
         if self.canadian:
-            codes = list(dict.fromkeys(self.labels.values()))
-            for column, texts in headings.items():
-                if column not in found and (party := self._mentioned(" ".join(texts))) and party not in found.values():
-                    found[column] = party
-            if not set(found.values()) - {OTHER}:
-                raise ValueError(f"has no party column, such as {', '.join(codes)}")
-            absent = [code for code in codes[:_MAIN_PARTIES] if code not in found.values()]
-            for column in _new_parties(headings, found, cells):
-                if absent and max(_numbers(cells(column))) > _MINOR_SHARE:
-                    raise ValueError(f"has no {absent[0]} column: if {headings[column][-1]!r} is it, head it so")
-                found[column] = OTHER
+            self._place_others(headings, found, cells)
         return found
+
+    def notes(
+        self, source: str, headings: Mapping[Column, Sequence[str]], columns: Mapping[Column, str], place: str = ""
+    ) -> list[Note]:
+        """What `columns` made of each of the `headings`, or that it was not used."""
+        notes = []
+        for column, texts in headings.items():
+            party, reason = columns.get(column), None
+            if party is None:
+                reason = "it is no party, and its heading is not one that is read"
+            elif party == OTHER and OTHER not in map(self.party, texts):
+                reason = "a party that the settings do not declare"
+            notes.append(Note(source, "column", within(place, " ".join(texts)), party, reason))
+        return notes
+
+    def _place_others(
+        self,
+        headings: Mapping[Column, Sequence[str]],
+        found: dict[Column, str],
+        cells: Callable[[Column], Sequence[str]],
+    ) -> None:
+        """Add the columns that no label names, or raise ValueError for one that holds votes and may be anything."""
+        for column, texts in headings.items():
+            heading = " ".join(texts)
+            if column in found:
+                continue
+            if _NO_CHOICE.search(fold(heading)):
+                if _OTHERS.search(fold(heading)):
+                    raise ValueError(f"has other parties and no party in one column, {heading!r}: split or remove it")
+                if any(0 < share < 100 for share in _numbers(cells(column))):
+                    found[column] = NO_CHOICE
+            elif (party := self._mentioned(heading)) and party not in found.values():
+                found[column] = party
+        codes = list(self.regions)
+        absent = [code for code in codes if code not in found.values()]
+        if absent == codes:
+            raise ValueError(f"has no party column, such as {', '.join(codes)}")
+        for column in _holding_votes(headings, found, cells):
+            heading = headings[column][-1]
+            if not _is_minor_party(heading) and (absent or not _PARTY_NAME.fullmatch(heading)):
+                lacking = f"has no {absent[0]} column: if {heading!r} is it, head it so" if absent else ""
+                raise ValueError(
+                    f"{lacking or f'has a column {heading!r} that cannot be placed'}. Head another party OTH or "
+                    "declare it in the settings; head those who name no party undecided; remove any other column"
+                )
+            found[column] = OTHER
 
     def _mentioned(self, heading: str) -> str | None:
         """The one party that a longer heading names, as in `Mark Carney's Liberal Party`."""
@@ -95,7 +150,11 @@ def _numbers(cells: Sequence[str]) -> list[float]:
     return numbers
 
 
-def _new_parties(
+def _is_minor_party(heading: str) -> bool:
+    return squash(_AROUND_A_NAME.sub("", fold(heading))) in _MINOR_PARTIES
+
+
+def _holding_votes(
     headings: Mapping[Column, Sequence[str]], known: Mapping[Column, str], cells: Callable[[Column], Sequence[str]]
 ) -> list[Column]:
     """Columns that the calendar does not know, and that hold part of the vote.
@@ -104,7 +163,8 @@ def _new_parties(
     stands among the parties; any other must also bring the rows nearer to 100.
     """
     order = list(headings)
-    among = order[min(map(order.index, known)) : max(map(order.index, known))]
+    parties = [column for column, party in known.items() if party != NO_CHOICE]
+    among = order[min(map(order.index, parties)) : max(map(order.index, parties))]
     unknown = {
         column: texts[-1]
         for column, texts in headings.items()
@@ -112,7 +172,7 @@ def _new_parties(
     }
     if not unknown:
         return []
-    totals = [sum(row) for row in zip(*(_numbers(cells(column)) for column in known), strict=True)]
+    totals = [sum(row) for row in zip(*(_numbers(cells(column)) for column in parties), strict=True)]
     new = []
     for column, heading in unknown.items():
         shares = _numbers(cells(column))
@@ -120,7 +180,7 @@ def _new_parties(
         if not rows or fmean(after <= MAX_TOTAL or before > MAX_TOTAL for before, after in rows) < _FITTING_ROWS:
             continue
         nearer = sum(abs(100 - before) - abs(100 - after) for before, after in rows) > 0
-        if nearer or column in among or _PARTY_NAME.fullmatch(heading):
+        if nearer or column in among or _PARTY_NAME.fullmatch(heading) or _is_minor_party(heading):
             new.append(column)
             totals = [total + share for total, share in zip(totals, shares, strict=True)]
     return new

@@ -7,7 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from forecast_platform.domain.names import fold
-from forecast_platform.domain.regions import PROVINCE_OF_NUMBER, PROVINCES, REGION_NAMES, TERRITORIES
+from forecast_platform.domain.regions import (
+    PROVINCE_OF_NUMBER,
+    PROVINCES,
+    REGION_NAMES,
+    REGION_OF_PROVINCE,
+    TERRITORIES,
+    region_of,
+)
 
 VOCABULARY = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 COLUMNS: dict[str, list[str]] = VOCABULARY["columns"]
@@ -22,6 +29,11 @@ def squash(label: str) -> str:
 def lookup(labels: Mapping[str, Iterable[str]]) -> dict[str, str]:
     """Turn {name: its labels} into {squashed name or label: name}."""
     return {squash(label): name for name, others in labels.items() for label in (name, *others)}
+
+
+def phrases(listed: Iterable[str]) -> re.Pattern[str]:
+    """A pattern that finds any of these phrases, as whole words, in folded text."""
+    return re.compile(rf"\b(?:{'|'.join(map(fold, listed))})\b")
 
 
 def meaning(label: str, known: Mapping[str, str]) -> str | None:
@@ -46,3 +58,8 @@ def region_named(text: str) -> str | None:
     if riding := re.fullmatch(r"([0-9]{2})[, ]?([0-9]{3})(?:[.,]0+)?", text):
         return riding[1] + riding[2] if int(riding[1]) in PROVINCE_OF_NUMBER and int(riding[2]) else None
     return meaning(text, _REGIONS)
+
+
+def polling_region(region: str) -> str:
+    """The polling region that a province or a riding number lies in. Anything else is given back."""
+    return region_of(int(region)) if region.isdigit() else REGION_OF_PROVINCE.get(region, region)

@@ -24,7 +24,7 @@ def shares(frames, party="LPC"):
 
 def test_no_sources_give_empty_tables(collect):
     assert {name: len(frame) for name, frame in collect().items()} == dict.fromkeys(
-        ["polls", "poll_shares", "poll_rejects", "poll_pages"], 0
+        ["polls", "poll_shares", "poll_rejects", "poll_pages", "reading_notes", "private_inputs"], 0
     )
 
 
