@@ -1,12 +1,11 @@
 """What a reader reports besides its data: how it read each part of a file, and which rows are private."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import pandas as pd
-
-from forecast_platform.domain.tables import TABLES
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Note(NamedTuple):
@@ -19,12 +18,20 @@ class Note(NamedTuple):
     reason: str | None = None
 
 
-def reading_notes(notes: Iterable[Note]) -> pd.DataFrame:
+def _table(name: str, rows: Sequence[tuple[object, ...]], columns: Sequence[str]) -> "pd.DataFrame":
+    import pandas as pd  # `forecast polls` makes notes but no tables, and starts faster without pandas.
+
+    from forecast_platform.domain.tables import TABLES
+
+    return TABLES[name].conform(pd.DataFrame(rows, columns=columns))
+
+
+def reading_notes(notes: Iterable[Note]) -> "pd.DataFrame":
     """The table `reading_notes`, with each note once."""
-    return TABLES["reading_notes"].conform(pd.DataFrame(list(dict.fromkeys(notes)), columns=Note._fields))
+    return _table("reading_notes", list(dict.fromkeys(notes)), Note._fields)
 
 
-def private_inputs(kind: str, sources: Iterable[str]) -> pd.DataFrame:
+def private_inputs(kind: str, sources: Iterable[str]) -> "pd.DataFrame":
     """The table `private_inputs`, from the source of each private row."""
     rows = [(kind, source, count) for source, count in sorted(Counter(sources).items())]
-    return TABLES["private_inputs"].conform(pd.DataFrame(rows, columns=["input", "source", "rows"]))
+    return _table("private_inputs", rows, ["input", "source", "rows"])

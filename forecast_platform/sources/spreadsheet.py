@@ -1,7 +1,7 @@
 """The one reader of small tables that people type or save: delimited text and workbooks.
 
 The caller names the headings that it needs. The header is the first row that has them, which also settles the
-separator and the worksheet, and skips any title above.
+separator and the worksheet, and skips any title above. `Sheet.notes` accounts for whatever is not in the rows.
 """
 
 import datetime as dt
@@ -9,8 +9,8 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -19,17 +19,18 @@ from bs4.dammit import UnicodeDammit
 
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
+from forecast_platform.sources.blocks import Block, Line, split_blocks
 from forecast_platform.sources.cells import date_orders, parse_date, tidy
 from forecast_platform.sources.delimited import SEPARATORS, read_records
-from forecast_platform.sources.workbook import is_workbook, read_worksheets
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.workbook import Worksheet, is_workbook, read_worksheets
 
 MAX_FILE_BYTES = 20_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 250
-MAX_TITLE_ROWS = 50
 FORMULA_STARTS = ("=", "+", "-", "@")
+_UNKNOWN = "its heading is not one that is read"
 
-Lines: TypeAlias = Iterator[tuple[int, list[Any]]]
 Required: TypeAlias = Sequence[str | tuple[str, ...]]
 
 
@@ -46,6 +47,10 @@ class Row(NamedTuple):
     """Cells to the right of the last heading: the mark of an unquoted separator."""
     label: str = ""
     """The cell to the left of the first heading, where the table's corner is blank."""
+    hidden: bool = False
+    """Whether the row or its sheet is hidden, filtered out or collapsed, or it fills a hidden column that was named."""
+    loose: tuple[str, ...] = ()
+    """The filled cells whose heading is blank."""
 
     def get(self, column: str) -> str:
         """The cell, or "" if the sheet has no such column."""
@@ -69,6 +74,28 @@ class Sheet:
     rows: list[Row]
     title: list[list[str]]
     """The rows above the header."""
+    place: str = ""
+    """Which table this is, in a file that has several."""
+    named: frozenset[str] = frozenset()
+    """The columns that the caller asked for."""
+    hidden_columns: frozenset[str] = frozenset()
+    hidden_title: bool = False
+    remarks: list[str] = field(default_factory=list)
+    """The words around the table: its worksheet's name, titles and comments, and the lines of a cover sheet."""
+    asides: list[Note] = field(default_factory=list)
+    """What became of the sheets, columns and rows that are in no table. These notes have no source yet."""
+
+    def notes(self, source: str, read_as: Mapping[str, str] | None = None) -> list[Note]:
+        """How each column was read, and each sheet, column or row that was not.
+
+        `read_as` says what each used column was taken for. By default those that the caller named are used.
+        """
+        used = {column: column for column in self.named} if read_as is None else read_as
+        columns = [
+            Note(source, "column", within(self.place, heading), used.get(column), None if column in used else _UNKNOWN)
+            for column, heading in self.headings.items()
+        ]
+        return columns + [note._replace(source=source) for note in self.asides]
 
     @cached_property
     def _date_orders(self) -> dict[str, tuple[str, ...]]:
@@ -95,19 +122,14 @@ def column_name(heading: str) -> str:
     return fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", heading)).replace(" ", "_")
 
 
+def within(place: str, name: object) -> str:
+    """A column's or row's name in a note, with its table where the file has several."""
+    return f"{name} ({place})" if place else str(name)
+
+
 def as_text(cell: str) -> str:
     """Mark a cell that a spreadsheet would run as a formula. Reading the file removes the mark."""
     return f"'{cell}" if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
-
-
-def saved_files(folder: Path) -> list[Path]:
-    """The files in and under a folder, without the lock files and backups that editors and desktops leave."""
-    stray = re.compile(r"[.~#].*|.*(~|\.(bak|tmp|swp|orig|part|crdownload))|thumbs\.db|desktop\.ini|readme.*|__macosx")
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(stray.fullmatch(part.lower()) for part in path.relative_to(folder).parts)
-    )
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -138,7 +160,7 @@ def _tidy(cell: object) -> str:
     return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_STARTS) else text
 
 
-def _filled(path: Path, lines: Lines) -> Lines:
+def _filled(path: Path, lines: Iterable[tuple[int, list[Any]]]) -> Iterator[Line]:
     """The rows that hold something and are not rules, tidied."""
     for number, raw in lines:
         if number > MAX_ROWS:
@@ -148,8 +170,8 @@ def _filled(path: Path, lines: Lines) -> Lines:
             yield number, cells
 
 
-def _sheet(path: Path, number: int, top: list[list[str]], lines: Lines, name: Callable[[str], str]) -> Sheet:
-    *title, header = top
+def _columns(path: Path, number: int, header: list[str], name: Callable[[str], str]) -> dict[str, int]:
+    """The position of each column that has a heading, from left to right."""
     if any(header[MAX_COLUMNS:]):
         raise InputError(path, f"is over the limit of {MAX_COLUMNS} columns", number)
     columns: dict[str, int] = {}
@@ -165,64 +187,129 @@ def _sheet(path: Path, number: int, top: list[list[str]], lines: Lines, name: Ca
             raise InputError(path, f"columns {header[columns[column]]!r} and {heading!r} are the same", number)
         if column:
             columns[column] = index
-    columns = dict(sorted(columns.items(), key=lambda item: item[1]))
-    first, width = min(columns.values()), max(columns.values()) + 1
+    return dict(sorted(columns.items(), key=lambda item: item[1]))
+
+
+def _sheet(
+    path: Path, worksheet: Worksheet, block: Block, place: str, name: Callable[[str], str], asked: Collection[str]
+) -> Sheet:
+    top, header = block.header
+    columns = _columns(path, top, header, name)
+    hidden = frozenset(column for column, index in columns.items() if index + 1 in worksheet.hidden_columns)
+    unseen = [columns[column] for column in hidden if column in asked]
+    first, width = min(columns.values()), len(header)
+    unheaded = sorted(set(range(min(width, MAX_COLUMNS))) - set(columns.values()))
     rows = []
-    for number, cells in lines:
-        if cells != header and not cells[0].startswith("# "):
-            cells += [""] * (width - len(cells))
-            overflow = tuple(filter(None, cells[len(header) :]))
-            named = {column: cells[index] for column, index in columns.items()}
-            rows.append(Row(number, named, overflow, cells[first - 1] if first else ""))
-    return Sheet(path, {column: header[index] for column, index in columns.items()}, rows, title)
+    for number, cells in block.body:
+        cells += [""] * (width - len(cells))
+        named = {column: cells[index] for column, index in columns.items()}
+        is_hidden = worksheet.hides(number) or (bool(unseen) and any(cells[index] for index in unseen))
+        loose = tuple(cells[index] for index in unheaded if cells[index]) if unheaded else ()
+        overflow = tuple(filter(None, cells[width:]))
+        rows.append(Row(number, named, overflow, cells[first - 1] if first else "", is_hidden, loose))
+    asides = [
+        Note("", "column", within(place, f"number {index + 1}"), None, "it has no heading")
+        for index in unheaded
+        if any(cells[index] for _, cells in block.body)
+    ]
+    asides += [Note("", "row", within(place, number), *reading) for number, *reading in block.other_rows()]
+    if worksheet.name:
+        asides.append(Note("", "sheet", worksheet.name, "a table", worksheet.concealed or None))
+    return Sheet(
+        path,
+        {column: header[index] for column, index in columns.items()},
+        rows,
+        [cells for _, cells in block.title],
+        place,
+        frozenset(column for column in columns if column in asked),
+        hidden,
+        any(worksheet.hides(number) for number, _ in block.title),
+        asides=asides,
+    )
 
 
-def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None = None) -> list[Sheet]:
-    """Read the table in a text file, or in each worksheet that has the required columns.
+def _lacking(block: Block) -> str:
+    return "has no column headed " + "; ".join(" or ".join(need) for need in block.missing)
 
-    A column's name is the key of `aliases` that its heading matches (`Votes (n)` matches `votes`), or else
-    `column_name(heading)`. A tuple in
-    `required` asks for any one of its names.
-    """
+
+def _blocks(
+    path: Path, name: Callable[[str], str], wanted: list[Collection[str]], asked: Collection[str]
+) -> list[tuple[Worksheet, list[Block]]]:
+    """Each worksheet with its blocks. Of a text file, the reading under the first separator that gives a header."""
+    content = read_bytes(path)
+    if workbook := is_workbook(content):
+        worksheets = read_worksheets(path, content)
+    else:
+        lines = list(islice(io.StringIO(decode(content), newline=None), MAX_ROWS + 1))
+        worksheets = [Worksheet("", read_records(path, lines, separator)) for separator in SEPARATORS]
+    found = []
+    for worksheet in worksheets:
+        if blocks := split_blocks(_filled(path, worksheet.lines), name, wanted, asked):
+            if not workbook and not blocks[0].missing:
+                return [(worksheet, blocks)]
+            found.append((worksheet, blocks))
+    if all(blocks[0].missing for _, blocks in found):
+        nearest = min((blocks[0] for _, blocks in found), key=lambda block: len(block.missing), default=None)
+        raise NoHeaderError(path, _lacking(nearest) if nearest else "is empty")
+    return found
+
+
+def _worksheet_tables(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None) -> list[list[Sheet]]:
+    """The tables of each worksheet that has any. The first table also accounts for what is in none."""
     exact = {alias: key for key, others in (aliases or {}).items() for alias in (key, *others)}
     known = {column_name(alias): key for alias, key in exact.items()}
     wanted: list[Collection[str]] = [(need,) if isinstance(need, str) else need for need in required]
+    asked = {*exact.values(), *(column for need in wanted for column in need)}
 
+    @cache
     def name(heading: str) -> str:
         without_note = column_name(heading.partition("(")[0])
         return exact.get(heading) or known.get(column_name(heading)) or known.get(without_note) or column_name(heading)
 
-    content = read_bytes(path)
-    workbook = is_workbook(content)
-    if workbook:
-        candidates: list[Lines] = [enumerate(grid, 1) for grid in read_worksheets(path, content)]
-    else:
-        lines_of_text = list(islice(io.StringIO(decode(content), newline=None), MAX_ROWS + 1))
-        candidates = [read_records(path, lines_of_text, separator) for separator in SEPARATORS]
-    sheets, fewest_missing, empty = [], wanted, True
-    for candidate in candidates:
-        lines = _filled(path, candidate)
-        top = []
-        for number, cells in islice(lines, MAX_TITLE_ROWS):
-            empty = False
-            top.append(cells)
-            names = {name(cell[:200]) for cell in cells[:MAX_COLUMNS]}
-            missing = [need for need in wanted if names.isdisjoint(need)]
-            if not missing:
-                sheets.append(_sheet(path, number, top, lines, name))
-                break
-            fewest_missing = min(fewest_missing, missing, key=len)
-        if sheets and not workbook:
-            break
-    if not sheets:
-        lacking = "; ".join(" or ".join(need) for need in fewest_missing)
-        raise NoHeaderError(path, "is empty" if empty else f"has no column headed {lacking}")
-    return sheets
+    found = _blocks(path, name, wanted, asked)
+    others = [(worksheet, blocks[0]) for worksheet, blocks in found if blocks[0].missing]
+    unread = [Note("", "sheet", worksheet.name, None, f"it {_lacking(block)}") for worksheet, block in others]
+    cover = [remark for worksheet, block in others if not worksheet.concealed for remark in block.remarks()]
+    tables = []
+    for worksheet, blocks in (each for each in found if not each[1][0].missing):
+        remarks = [worksheet.name, *cover, *(remark for block in blocks for remark in block.remarks())]
+        sheets = []
+        for block in blocks:
+            parts = [f"sheet {worksheet.name!r}"] * (len(found) > 1)
+            place = ", ".join(parts + [f"table at row {block.header[0]}"] * (len(blocks) > 1))
+            if block.missing:
+                reason = f"it {_lacking(block)}, so the rows under it ({len(block.body):,}) were not read"
+                unread.append(Note("", "table", place, None, reason))
+            else:
+                sheets.append(replace(_sheet(path, worksheet, block, place, name, asked), remarks=remarks))
+        tables.append(sheets)
+    tables[0][0].asides.extend(unread)
+    return tables
+
+
+def read_sheets(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None = None) -> list[Sheet]:
+    """Read each table that has the required columns, in any worksheet, and each under its own header.
+
+    A column's name is the key of `aliases` that its heading matches (`Votes (n)` matches `votes`), or else
+    `column_name(heading)`. A tuple in `required` asks for any one of its names.
+    """
+    return [sheet for sheets in _worksheet_tables(path, required, aliases) for sheet in sheets]
 
 
 def read_sheet(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None = None) -> Sheet:
-    """Read a file that holds one table; see `read_sheets`."""
-    sheets = read_sheets(path, required, aliases)
-    if len(sheets) > 1:
-        raise InputError(path, f"has {len(sheets)} worksheets with these columns; keep one")
-    return sheets[0]
+    """Read a file that has the columns in one worksheet, with its tables joined; see `read_sheets`."""
+    sheets, *others = _worksheet_tables(path, required, aliases)
+    if others:
+        raise InputError(path, f"has {len(others) + 1} worksheets with these columns; keep one")
+    headings = {column: heading for sheet in sheets for column, heading in sheet.headings.items()}
+    if len(sheets) == 1:
+        return sheets[0]
+    return replace(
+        sheets[0],
+        headings=headings,
+        rows=[row._replace(cells=dict.fromkeys(headings, "") | row.cells) for sheet in sheets for row in sheet.rows],
+        place="",
+        named=frozenset(column for sheet in sheets for column in sheet.named),
+        hidden_columns=frozenset(column for sheet in sheets for column in sheet.hidden_columns),
+        asides=[note for sheet in sheets for note in sheet.asides],
+    )

@@ -4,17 +4,34 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetMetadata, SheetVisibleEnum
 
 from forecast_platform.domain.errors import InputError
+from forecast_platform.sources.hidden_cells import Hidden, hidden_cells
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 5_000_000
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""[<:]c [^<>]{0,60}?\br="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>""")
+
+
+class Worksheet(NamedTuple):
+    """Rows of values with their numbers, and those that a spreadsheet does not show. A text file is one worksheet."""
+
+    name: str
+    lines: Iterable[tuple[int, list[Any]]]
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    """Counted from 1, as rows are."""
+    concealed: str = ""
+    """Why every row counts as hidden, if so."""
+
+    def hides(self, row: int) -> bool:
+        return bool(self.concealed) or row in self.hidden_rows
 
 
 def is_workbook(content: bytes) -> bool:
@@ -37,13 +54,31 @@ def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
         raise InputError(path, f"spans over the limit of {MAX_CELLS:,} cells: clear any cell far from the table")
 
 
-def read_worksheets(path: Path, content: bytes) -> list[list[list[Any]]]:
-    """Each worksheet's rows of values, from its first row on."""
+def _within(runs: Sequence[range], last: int) -> frozenset[int]:
+    return frozenset(number for run in runs for number in range(run.start, min(run.stop, last + 1)))
+
+
+def _worksheet(sheet: SheetMetadata, grid: list[list[Any]], hidden: Hidden | None) -> Worksheet:
+    lines = enumerate(grid, 1)
+    if sheet.visible != SheetVisibleEnum.Visible:
+        return Worksheet(sheet.name, lines, concealed="the sheet is hidden")
+    if hidden is None:
+        return Worksheet(sheet.name, lines, concealed="hidden rows cannot be told in this file: save it as .xlsx")
+    width = len(grid[0]) if grid else 0
+    return Worksheet(sheet.name, lines, _within(hidden.rows, len(grid)), _within(hidden.columns, width))
+
+
+def read_worksheets(path: Path, content: bytes) -> list[Worksheet]:
+    """Each worksheet, from its first row on."""
     try:
         if content.startswith(_ZIP):
             _check_size(path, zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
+        grids = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError) as error:
         raise InputError(path, f"is not a readable workbook: {error}") from error
+    hidden = hidden_cells(content)
+    return [
+        _worksheet(sheet, grid, hidden.get(sheet.name)) for sheet, grid in zip(book.sheets_metadata, grids, strict=True)
+    ]

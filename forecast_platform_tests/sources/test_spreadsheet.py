@@ -88,3 +88,35 @@ def test_every_worksheet_with_the_columns_is_found(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="5,000,000 cells"):
         read_sheets(tmp_path / "a.xlsx", ["a"])
+
+
+def unused(sheet):
+    return [(note.part, note.name) for note in sheet.notes("a") if not note.read_as]
+
+
+def test_a_stacked_table_is_read_under_its_own_header(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\n1,2,3\na,b,c\n4,5,6\n\nNovember\nB,A\n8,7\n\nc,a\n9,9\n")
+    sheet = read_sheet(tmp_path / "a.csv", ["a", "b"])
+    assert [(row.get("a"), row.get("b"), row.get("c")) for row in sheet.rows] == [(*"123",), (*"456",), (*"78", "")]
+    assert unused(sheet) == [("column", "c"), ("table", "table at row 10")]
+
+
+def test_whatever_is_in_no_row_is_noted(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["A title"], [1, 2, 3, 4], ["a", None, "B", "c"], [1, 2, 3, 4], ["# 5", 6]):
+        book.active.append(row)
+    book.create_sheet("Nov").append(["a", "c"])
+    book.create_sheet("Blank")
+    book.save(tmp_path / "a.xlsx")
+    sheet = read_sheet(tmp_path / "a.xlsx", ["a", "b"])
+    assert [(note.name.removesuffix(" (sheet 'Sheet')"), note.read_as or note.reason) for note in sheet.notes("a")] == [
+        ("a", "a"),
+        ("B", "b"),
+        ("c", "its heading is not one that is read"),
+        ("number 2", "it has no heading"),
+        ("1", "a title"),
+        ("2", "it is above the header"),
+        ("5", "a comment"),
+        ("Sheet", "a table"),
+        ("Nov", "it has no column headed b"),
+    ]

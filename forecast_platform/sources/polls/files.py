@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.folders import saved_files
 from forecast_platform.sources.polls.across import turn
 from forecast_platform.sources.polls.dates import column_orders, last_day
 from forecast_platform.sources.polls.parties import Parties
@@ -15,7 +16,7 @@ from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.rows import parse_region, read_poll
 from forecast_platform.sources.polls.shares import check_total, parse_share, read_shares
 from forecast_platform.sources.polls.vocabulary import COLUMNS, REGION_LABELS, region_named
-from forecast_platform.sources.spreadsheet import NoHeaderError, Required, Row, Sheet, read_sheets, saved_files
+from forecast_platform.sources.spreadsheet import NoHeaderError, Required, Row, Sheet, read_sheets
 
 DATE = ("end_date", "mid_date")
 PUBLIC_FOLDER = "public"
@@ -87,8 +88,9 @@ def sheet_polls(
         try:
             row.check_width()
             cells = [(party, row.get(column)) for column, party in columns.items()]
-            shares = read_shares(cells, row.get("undecided") if parties.canadian else "", scale)
-            poll = read_poll(row.cells, region(row), shares, date)
+            undecided, area = row.get("undecided") if parties.canadian else "", region(row)
+            shares = read_shares(cells, undecided, scale, parties.running(area) if parties.canadian else None)
+            poll = read_poll(row.cells, area, shares, date)
             check_total(shares, whole)
             poll.source, poll.row, poll.row_text = source, row.number, row.text
             yield row, poll

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from forecast_platform.domain.errors import InputError
-from forecast_platform.sources.spreadsheet import MAX_TITLE_ROWS, SEPARATORS, decode
+from forecast_platform.sources.blocks import MAX_TITLE_ROWS
+from forecast_platform.sources.spreadsheet import SEPARATORS, decode
 
 MAX_BYTES = 2_000_000_000
 MAX_RESPONDENTS = 999_999
