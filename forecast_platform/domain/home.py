@@ -34,6 +34,7 @@ class Home:
         return self.scenarios / f"{name}.toml"
 
     def candidates(self, election: str) -> Path:
+        """The usual name of an election's candidates file. Other spellings and formats are read too."""
         return self.root / "candidates" / f"{election}.csv"
 
     @property

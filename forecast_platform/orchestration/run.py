@@ -107,6 +107,11 @@ class Run:
         return self.settings.seed
 
     @property
+    def with_private(self) -> bool:
+        """Whether readers keep private rows."""
+        return True
+
+    @property
     def wikipedia_only(self) -> bool:
         return self.case.polls == "wikipedia"
 

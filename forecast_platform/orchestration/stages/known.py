@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
-from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.home import Home
-from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.domain.tables import Frames
 from forecast_platform.orchestration.stage import stage
 from forecast_platform.orchestration.stages import readers
 from forecast_platform.sources.census.microdata import read_microdata
 from forecast_platform.sources.known import people, polls, results
+from forecast_platform.sources.known.candidates import candidate_files, known_candidates
 from forecast_platform.sources.known.releases import Input, inputs_table
-from forecast_platform.sources.results.candidates import read_candidates
 from forecast_platform.sources.results.members import sitting_members
 
 GROUP = "as_of"
@@ -66,25 +65,19 @@ def known_results(data: Path, calendar: Calendar, election: Election, as_of: dt.
     "candidates ballot inputs reading_notes private_inputs",
     "sources",
     {readers.results: "results", known_results: "ridings"},
-    files=lambda run: [run.home.candidates(run.case.election)],
+    files=lambda run: candidate_files(run.home, run.case.election),
 )
 def candidates(
-    home: Home, calendar: Calendar, election: Election, as_of: dt.date, today: dt.date, **tables: pd.DataFrame
+    home: Home,
+    calendar: Calendar,
+    election: Election,
+    as_of: dt.date,
+    today: dt.date,
+    with_private: bool,
+    **tables: pd.DataFrame,
 ) -> Frames:
     """Who is running: a past election's ballot once nominations had closed, or the user's candidates file."""
-    file, held = home.candidates(election.id), len(results.final_result(tables["results"], election.id)) > 0
-    inputs: list[Input] = []
-    if held or not file.exists():
-        listed = results.official_ballot(tables["results"], election, as_of)
-    else:
-        listed = read_candidates(file, calendar, set(tables["ridings"].riding))
-        inputs.append(
-            ("candidates", "The candidates file, which is undated", None, "later" if as_of < today else "used")
-        )
-    complete = len(listed) > 0 and (held or election.candidates_complete)
-    if complete and (absent := set(tables["ridings"].riding) - set(listed.riding[listed.running])):
-        raise InputError(file, f"candidates_complete is set, but nobody runs in riding {min(absent)}")
-    return conform(candidates=listed, ballot=pd.DataFrame({"complete": [complete]}), inputs=inputs_table(inputs))
+    return known_candidates(tables["results"], tables["ridings"], home, calendar, election, as_of, today, with_private)
 
 
 @stage(GROUP, "respondents inputs", "sources/known", {readers.surveys: "respondents"})

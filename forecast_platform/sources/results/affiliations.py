@@ -8,6 +8,7 @@ from typing import NamedTuple
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import region_of
 
 INCUMBENT_MARK = "**"
 _NO_PARTY = ("Independent", "Ind", "No Affiliation", "Indépendant", "Indépendante", "Aucune appartenance")
@@ -25,7 +26,7 @@ class Affiliations:
     """The calendar's parties under every label."""
 
     def __init__(self, calendar: Calendar) -> None:
-        self._codes = list(calendar.parties)
+        self._parties = calendar.parties
         self._labels = {fold(label): Affiliation(OTHER, independent=True) for label in _NO_PARTY} | {
             fold(label): Affiliation(code)
             for code, party in calendar.parties.items()
@@ -39,8 +40,14 @@ class Affiliations:
     def typed(self, label: str) -> Affiliation:
         """A label in a user's file. Unless it is bilingual, an unknown one is likelier a slip than a minor party."""
         if "/" not in label and fold(label) not in self._labels:
-            raise ValueError(f"party {label!r} is not one of {', '.join(self._codes)} or Independent")
+            raise ValueError(f"party {label!r} is not one of {', '.join(self._parties)} or Independent")
         return self.official(label)
+
+    def check_region(self, party: str, riding: int) -> None:
+        """Refuse a regional party in a riding elsewhere, which is the mark of a mistyped riding."""
+        regions = self._parties[party].regions
+        if regions and region_of(riding) not in regions:
+            raise ValueError(f"{party} runs only in {', '.join(regions)}, and riding {riding} is elsewhere")
 
     def heading(self, heading: str) -> Affiliation:
         """A column of the transposition, where a party's registered name may run on after the label that we know."""

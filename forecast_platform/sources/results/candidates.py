@@ -1,45 +1,97 @@
 """The user's file of who is, and is not, running in the coming election."""
 
-from collections.abc import Collection
-from difflib import get_close_matches
+from collections.abc import Collection, Hashable
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar
-from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.domain.regions import region_of
-from forecast_platform.domain.tables import TABLES
+from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.sources.cells import is_blank, parse_flag
+from forecast_platform.sources.kept import KeptRow, read_rows
+from forecast_platform.sources.notes import private_inputs, reading_notes
 from forecast_platform.sources.results.affiliations import Affiliations
 from forecast_platform.sources.results.house import ALIASES
 from forecast_platform.sources.results.ridings import riding_number
-from forecast_platform.sources.spreadsheet import read_sheet
+from forecast_platform.sources.spreadsheet import Row
 
-_COLUMNS = ("riding", "party", "candidate", "incumbent", "running")
+_COLUMNS = {name: ALIASES[name] for name in ("riding", "party", "candidate")} | {
+    "incumbent": ("sitting member", "sitting MP", "sortant", "sortante", "député sortant", "députée sortante"),
+    "running": ("standing", "se présente", "se représente", "en lice"),
+}
 
 
-def read_candidates(path: Path, calendar: Calendar, ridings: Collection[int] | None = None) -> pd.DataFrame:
-    """Read `riding` and `party`, with `candidate`, `incumbent` and `running` where they are given."""
-    sheet = read_sheet(path, _COLUMNS[:2], ALIASES)
-    for absent in (column for column in _COLUMNS if column not in sheet.headings):
-        for near in get_close_matches(absent, sheet.headings.keys() - set(_COLUMNS), n=1, cutoff=0.75):
-            raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
+class Candidacy(NamedTuple):
+    """A row of the table `candidates`."""
+
+    riding: int
+    party: str
+    independent: bool
+    candidate: str | None
+    incumbent: bool | None
+    running: bool
+
+    def subjects(self) -> list[Hashable]:
+        """What the row settles, which no other row may: a person, and a party's place on the ballot.
+
+        A retirement is about the person alone, so a successor can have a row too.
+        """
+        retires = not self.running and bool(self.candidate or self.incumbent)
+        person = [(self.riding, self.party, fold(self.candidate or ""))] if self.candidate or retires else []
+        return [*person] if retires or (person and self.party == OTHER) else [*person, (self.riding, self.party)]
+
+
+def _candidacy(row: Row, affiliations: Affiliations, ridings: Collection[int] | None) -> Candidacy:
+    riding, affiliation = riding_number(row.get("riding"), ridings), affiliations.typed(row.get("party"))
+    name = None if is_blank(row.get("candidate")) else row.get("candidate")
+    if running := parse_flag(row.get("running")) is not False:
+        affiliations.check_region(affiliation.party, riding)
+    return Candidacy(riding, *affiliation, name, parse_flag(row.get("incumbent")), running)
+
+
+def _is_public(kept: KeptRow, complete: bool) -> bool:
+    """Whether a row is marked public or is on the official ballot. A hidden row never is."""
+    if kept.row.hidden:
+        return False
+    with kept.reading() as row:
+        return bool(kept.marked_public()) or (complete and parse_flag(row.get("running")) is not False)
+
+
+def read_candidates(
+    path: Path, calendar: Calendar, ridings: Collection[int] | None, complete: bool = False, with_private: bool = True
+) -> Frames:
+    """Read `riding` and `party`, with `candidate`, `incumbent` and `running` where they are given.
+
+    `complete` says that the file is the official ballot. Without `with_private`, private rows are not even checked.
+    """
+    source = f"home/{path.parent.name}/{path.name}"
+    rows, notes = read_rows(path, source, ("riding", "party"), _COLUMNS)
     affiliations = Affiliations(calendar)
-    records = {}
-    for row in sheet.rows:
-        with sheet.reading(row):
-            riding = riding_number(row.get("riding"), ridings)
-            party, independent = affiliations.typed(row.get("party"))
-            name = None if is_blank(row.get("candidate")) else row.get("candidate")
-            running = parse_flag(row.get("running")) is not False
-            regions = calendar.parties[party].regions
-            if running and regions and region_of(riding) not in regions:
-                raise ValueError(f"{party} runs only in {', '.join(regions)}, and riding {riding} is elsewhere")
-            key = riding, party, fold(name or "") if party == OTHER else ""
-            if key in records:
-                raise ValueError(f"riding {riding} already has a row for {name if key[2] else party}")
-            records[key] = riding, party, name, parse_flag(row.get("incumbent")), running, independent
-    return TABLES["candidates"].conform(pd.DataFrame(list(records.values()), columns=[*_COLUMNS, "independent"]))
+    listed, private = [], []
+    settled: dict[Hashable, KeptRow] = {}
+    for kept in sorted(rows, key=lambda kept: kept.row.hidden):
+        public = _is_public(kept, complete)
+        if not (public or with_private):
+            continue
+        with kept.reading() as row:
+            candidacy = _candidacy(row, affiliations, ridings)
+        if other := next((settled[subject] for subject in candidacy.subjects() if subject in settled), None):
+            if not row.hidden:
+                who = candidacy.candidate if candidacy.party == OTHER and candidacy.candidate else candidacy.party
+                raise kept.error(f"riding {candidacy.riding} already has a row for {who}, in {other.place}")
+            notes.append(kept.note(None, f"it is hidden, and {other.place} is about the same candidacy"))
+            continue
+        if complete and row.hidden and candidacy.running and candidacy.party != OTHER:
+            cause = f"the row is hidden, so the shared forecast would have no {candidacy.party} candidate in riding"
+            raise kept.error(f"{cause} {candidacy.riding}: with candidates_complete set, show the row or delete it")
+        settled |= dict.fromkeys(candidacy.subjects(), kept)
+        listed.append(candidacy)
+        private += [] if public else [source]
+    return conform(
+        candidates=pd.DataFrame(listed, columns=Candidacy._fields),
+        reading_notes=reading_notes(notes),
+        private_inputs=private_inputs("candidates", private),
+    )

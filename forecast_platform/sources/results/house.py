@@ -16,9 +16,9 @@ from forecast_platform.sources.results.ridings import riding_number
 from forecast_platform.sources.spreadsheet import Row, Sheet, read_sheet
 
 ALIASES = {
-    "riding": ("riding number", "district", "circonscription"),
-    "candidate": ("name", "candidat"),
-    "party": ("affiliation", "new party", "parti"),
+    "riding": ("riding number", "district", "circonscription", "numéro de circonscription"),
+    "candidate": ("name", "candidate name", "candidat", "candidat(e)", "nom"),
+    "party": ("affiliation", "new party", "parti", "nouveau parti"),
 }
 _CHANGES = {"crossing": "crossing", "floor crossing": "crossing", "vacancy": "vacancy", "vacant": "vacancy"}
 

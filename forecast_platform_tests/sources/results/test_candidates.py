@@ -11,7 +11,7 @@ HEADER = "Riding,Party,Candidate,Incumbent,Running\n"
 def read(tmp_path, calendar):
     def read_text(text):
         (tmp_path / "46.csv").write_text(text, encoding="utf-8")
-        return read_candidates(tmp_path / "46.csv", calendar, {24001, 35001})
+        return read_candidates(tmp_path / "46.csv", calendar, {24001, 35001})["candidates"]
 
     return read_text
 
@@ -33,6 +33,8 @@ def test_a_file_with_only_its_header_is_empty(read):
     ("row", "cause"),
     [
         ("35001,LPC,Candidate B,,", "already has a row for LPC"),
+        ("35001,LPC,candidate a,,no", "already has a row for LPC, in row 2"),
+        ("35001,LPC,,,no", "already has a row for LPC"),
         ("35002,CPC,,,", "no riding 35002"),
         ("Ajax,CPC,,,", "'Ajax' is not a five-digit riding number"),
         ("35001,BQ,,,", "BQ runs only in QC"),
@@ -47,3 +49,9 @@ def test_a_slip_is_named_with_its_row(read, row, cause):
 def test_a_mistyped_heading_does_not_leave_a_party_running(read):
     with pytest.raises(InputError, match="'runing' looks like 'running'"):
         read("riding,party,runing,notes\n35001,GPC,no,stood down\n")
+
+
+@pytest.mark.parametrize("retirement", ["35001,CPC,Candidate A,,no", "35001,CPC,,yes,no"])
+@pytest.mark.parametrize("beside", ["35001,CPC,Candidate B,,", "35001,CPC,,,no"])
+def test_a_retirement_stands_beside_a_successor_or_a_withdrawal(read, retirement, beside):
+    assert len(read(f"{HEADER}{retirement}\n{beside}\n")) == len(read(f"{HEADER}{beside}\n{retirement}\n")) == 2

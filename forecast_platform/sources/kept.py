@@ -1,0 +1,106 @@
+"""The files that users keep by hand: finding each under the name that it was saved with, and reading its rows."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.names import fold
+from forecast_platform.sources.cells import parse_flag
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.spreadsheet import Required, Row, Sheet, read_sheets, within
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+MARKS = {
+    "public": ("publique", "publié"),
+    "private": ("privé", "privée", "confidential", "confidentiel", "confidentielle"),
+}
+"""The columns that say whether a row may be shared."""
+_FRENCH_NAMES = {"candidat": "candidate", "partielle": "byelection", "electionpartielle": "byelection"}
+
+
+class KeptRow(NamedTuple):
+    """A row, with the table and the file that it is in."""
+
+    source: str
+    sheet: Sheet
+    row: Row
+
+    @property
+    def place(self) -> str:
+        """Where the row is, for a message about another row."""
+        return f"row {within(self.sheet.place, self.row.number)}"
+
+    def error(self, cause: str) -> InputError:
+        """An error that names the file and this row."""
+        return InputError(self.sheet.path, within(self.sheet.place, cause), self.row.number)
+
+    def note(self, read_as: str | None, reason: str) -> Note:
+        """A note on this row; with no `read_as`, that it was not used."""
+        return Note(self.source, "row", within(self.sheet.place, self.row.number), read_as, reason)
+
+    @contextmanager
+    def reading(self) -> Iterator[Row]:
+        """Yield the row, and turn a ValueError about it into an InputError."""
+        try:
+            self.row.check_width()
+            yield self.row
+        except ValueError as error:
+            raise self.error(str(error)) from error
+
+    def marked_public(self) -> bool | None:
+        """What the row's `public` and `private` cells say, if anything. Where they disagree it is private."""
+        with self.reading() as row:
+            public, private = (parse_flag(row.get(column)) for column in MARKS)
+        return None if public is private is None else public is not False and not private
+
+
+def plain_name(name: str) -> str:
+    """A file's or folder's name without its table extensions, case, accents, spacing and plurals."""
+    while name.lower().endswith(TABLE_SUFFIXES):
+        name = name.rpartition(".")[0]
+    plain = "".join(word.removesuffix("s") for word in fold(name).split())
+    return _FRENCH_NAMES.get(plain, plain)
+
+
+def spellings(folder: Path, name: str | Path) -> list[Path]:
+    """The tables under a folder that are saved as `name`, or as another spelling or format of it."""
+    found = [folder]
+    for part in Path(name).parts:
+        entries = (entry for parent in found for entry in parent.glob("[!.~]*"))
+        found = [entry for entry in entries if plain_name(entry.name) == plain_name(part)]
+    return sorted(path for path in found if path.suffix.lower() in TABLE_SUFFIXES and path.is_file())
+
+
+def only(paths: Sequence[Path]) -> Path | None:
+    """The one file that does a job, if any. Of two, nothing says which is current."""
+    if len(paths) > 1:
+        raise InputError(paths[0], f"{paths[1]} does the same job: put their rows in one file, and move the other away")
+    return paths[0] if paths else None
+
+
+def source_name(path: Path, data: Path, home: Home) -> str:
+    """A file's name in the tables: its path in the data folder, or `home/` and its path in the home."""
+    if path.is_relative_to(home.root) and not (path.is_relative_to(data) and data.is_relative_to(home.root)):
+        return f"home/{path.relative_to(home.root).as_posix()}"
+    return path.relative_to(data).as_posix()
+
+
+def read_rows(
+    path: Path, source: str, required: Required, columns: Mapping[str, Iterable[str]]
+) -> tuple[list[KeptRow], list[Note]]:
+    """The rows of every table in a file, and how each part of the file was read.
+
+    A heading that nearly spells an absent column is an error, since its cells would otherwise be taken as empty.
+    """
+    columns = {**columns, **MARKS}
+    sheets = read_sheets(path, required, columns)
+    for sheet in sheets:
+        for absent in (column for column in columns if column not in sheet.headings):
+            for near in get_close_matches(absent, sheet.headings.keys() - sheet.named, n=1, cutoff=0.75):
+                raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
+    rows = [KeptRow(source, sheet, row) for sheet in sheets for row in sheet.rows]
+    return rows, [note for sheet in sheets for note in sheet.notes(source)]
