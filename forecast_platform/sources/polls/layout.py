@@ -1,9 +1,11 @@
 """Matching a page table's columns by their headings."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, zip_longest
 
-from forecast_platform.sources.polls.markup import Cell, Grid, text_of
-from forecast_platform.sources.polls.parties import Parties
+from forecast_platform.sources.polls.markup import Cell, Grid, lines_of, text_of
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import MAX_COLUMNS
 
@@ -16,8 +18,12 @@ class Layout:
     """Where a table keeps what. `roles` are named as the columns of a poll file."""
 
     roles: dict[str, int]
+    cells: dict[int, dict[Cell, str]]
+    """Each column's heading cells that have text, from the top down."""
     headings: dict[int, list[str]]
-    """Of the columns that have no role."""
+    """Of the columns that may be parties."""
+    titles: list[str]
+    """The header's rows that have only one text."""
     width: int
     header_rows: int
 
@@ -25,13 +31,32 @@ class Layout:
     def lists_polls(self) -> bool:
         return "firm" in self.roles and "end_date" in self.roles
 
-    def party_columns(self, parties: Parties, body: Grid) -> dict[int, str]:
-        return parties.columns(self.headings, lambda column: [text_of(slot(row, column)) for row in body])
+    def name(self, column: int) -> str:
+        return " ".join(self.cells[column].values())
+
+    def heading_lines(self) -> dict[int, list[str]]:
+        """`headings`, and each of their lines, unless two begin alike, as coalitions do."""
+        lines = {column: [line for cell in self.cells[column] for line in lines_of(cell)] for column in self.headings}
+        first = Counter(lines_of([*self.cells[column]][-1])[0] for column in lines if lines[column])
+        if max(first.values(), default=0) > 1:
+            return self.headings
+        return {column: texts + lines[column] for column, texts in self.headings.items()}
 
 
 def slot(row: list[Cell | None], column: int) -> Cell | None:
     """The cell in a column, of a row that may stop short."""
     return row[column] if column < len(row) else None
+
+
+def row_texts(row: list[Cell | None]) -> list[str]:
+    """The text of each cell, once however many slots it fills."""
+    return list(map(text_of, dict.fromkeys(row)))
+
+
+def sole_text(row: list[Cell | None]) -> str:
+    """The text of a row that has just one, such as a title."""
+    texts = list(filter(None, row_texts(row)))
+    return texts[0] if len(texts) == 1 else ""
 
 
 def _header_rows(grid: Grid) -> int:
@@ -47,24 +72,47 @@ def _header_rows(grid: Grid) -> int:
     return min(len(grid), MAX_HEADER_ROWS)
 
 
+@lru_cache(maxsize=4096)
+def _role(*texts: str) -> str | None:
+    """The role of the lowest heading that has one. `Parties`, over their columns, is none."""
+    roles = [meaning(text, ROLES) for text in reversed(texts)]
+    return next((role for role in roles if role and role != "party"), None)
+
+
+def _columns(rows: Grid, width: int, texts: dict[Cell, str]) -> dict[int, dict[Cell, str]]:
+    """The heading cells of each column. Slots under the very same cells are one column."""
+    columns = {}
+    previous = None
+    for column, slots in enumerate(islice(zip_longest(*rows), width)):
+        if slots != previous:
+            columns[column] = {cell: texts[cell] for cell in slots if cell in texts}
+        previous = slots
+    return columns
+
+
 def read_layout(grid: Grid) -> Layout:
-    """The layout that a table's first rows declare."""
+    """The layout that a table's first rows declare. With no date of fieldwork, that of publication stands in."""
     header = grid[: _header_rows(grid)]
-    rows = [row for row in header if len(set(row)) > 1]
+    texts = {cell: text for cell in set().union(*header) if (text := text_of(cell))}
+    filled = [[*(texts.keys() & row)] for row in header]
+    titles = [texts[cells[0]] for cells in filled if len(cells) == 1]
+    rows = [row for row, cells in zip(header, filled, strict=True) if len(set(row)) > 1 and len(cells) != 1]
     width = min(max(map(len, rows), default=0), MAX_COLUMNS)
-    roles: dict[str, int] = {}
-    headings = {}
-    previous: list[Cell | None] = []
-    for column in range(width):
-        cells = [slot(row, column) for row in rows]
-        if cells != previous:
-            texts = [text for cell in dict.fromkeys(cells) if (text := text_of(cell))]
-            role = next((role for text in texts if (role := meaning(text, ROLES))), None)
-            if role == "riding":
-                roles["region"] = column
-            elif role is None:
-                headings[column] = texts
-            elif role in _PAGE_ROLES:
-                roles.setdefault(role, column)
-        previous = cells
-    return Layout(roles, headings, width, len(header))
+    cells = _columns(rows, width, texts)
+    names = {column: list(own.values()) for column, own in cells.items()}
+    found: dict[str, int] = {}
+    # `End` outranks `Start`, which has only the role of `Fieldwork` above them both.
+    for column in sorted(names, key=lambda column: not _role(*names[column][-1:])):
+        if role := _role(*names[column]):
+            found.setdefault(role, column)
+    headings = {
+        column: own
+        for column, own in names.items()
+        if _role(*own) in (None, "undecided") and column != found.get("undecided")
+    }
+    roles = {role: column for role, column in found.items() if role in _PAGE_ROLES}
+    if "riding" in found:
+        roles["region"] = found["riding"]
+    if "published" in found:
+        roles.setdefault("end_date", found["published"])
+    return Layout(roles, cells, headings, titles, width, len(header))

@@ -1,4 +1,4 @@
-"""A saved page's tables as grids of cells, each table under its section headings.
+"""A saved page as a tree, and its tables as grids of cells.
 
 lxml strains the page: it drops footnotes, styles and Parsoid's attributes, and finds the rows. BeautifulSoup then works
 out what a reader sees in each cell that hides or breaks its text. A soup of the whole page takes several times as long,
@@ -10,14 +10,12 @@ import hashlib
 import io
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 from lxml import etree
 
 from forecast_platform.domain.errors import InputError
@@ -35,24 +33,15 @@ Cell: TypeAlias = etree._Element
 Grid: TypeAlias = list[list[Cell | None]]
 """Rows of slots. A cell that spans several slots is the same object in each."""
 
-_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
+_LINE_BREAK = "\u2028"
 _UNUSED_ATTRIBUTES = ("id", "about", "typeof", "data-mw", "data-parsoid", "data-sort-value", "href", "rel")
 _HIDDEN_CLASSES = {"sortkey", "sr-only", "reference", "hidden-content", "mw-collapsible-content", "mw-editsection"}
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
-_NOT_PLAIN = re.compile("|".join([*_HIDDEN_CLASSES, _HIDDEN_STYLE.pattern, r"<(br|div|p|li|img)\b"]))
+_LINE_TAGS = {"br", "div", "p", "li"}
+_NOT_PLAIN = {*_LINE_TAGS, "img"}
 _ROWS = etree.XPath("tr | */tr")
 _SPANNING_ROWS = etree.XPath("(tr | */tr)[*/@colspan or */@rowspan]")
-_FURNITURE = re.compile(r"navbox|sidebar|infobox|mbox")
 _NOTES = re.compile(r"\[[^\]]{1,16}\]|Archived \S+ at the Wayback Machine\.?")
-
-
-@dataclass(frozen=True)
-class Table:
-    """A table, under the headings of its section from the outermost in."""
-
-    headings: tuple[str, ...]
-    caption: str
-    grid: Grid
 
 
 def read_markup(path: Path) -> str:
@@ -84,47 +73,70 @@ def revision_of(markup: str) -> str:
     return str(number) if number else f"sha256-{hashlib.sha256(markup.encode()).hexdigest()[:12]}"
 
 
-def _hidden(tag: Tag) -> bool:
-    classes = tag.get_attribute_list("class")
-    return not _HIDDEN_CLASSES.isdisjoint(classes) or bool(_HIDDEN_STYLE.search(str(tag.get("style", ""))))
+@lru_cache(maxsize=1024)
+def _hides(classes: str, style: str) -> bool:
+    return not _HIDDEN_CLASSES.isdisjoint(classes.split()) or bool(_HIDDEN_STYLE.search(style))
+
+
+def _picture_name(soup: BeautifulSoup) -> str:
+    """What stands for a logo: its alternative text and its link's title, each on a line."""
+    image = soup.find("img")
+    tags = [image, *image.find_parents("a")] if image else []
+    return _LINE_BREAK.join(dict.fromkeys(str(tag[key]) for tag in tags for key in ("alt", "title") if tag.get(key)))
 
 
 @lru_cache(maxsize=16384)
 def _visible_text(markup: str) -> str:
-    soup = BeautifulSoup(markup, "html.parser")
+    soup = BeautifulSoup(markup, "html.parser", multi_valued_attributes=None)
     for tag in soup.find_all(True):
-        if _hidden(tag):
+        if _hides(str(tag.get("class", "")), str(tag.get("style", ""))):
             tag.extract()
-        elif tag.name in ("br", "div", "p", "li"):
-            tag.insert_before(" ")
-    image = soup.find("img", alt=True)
-    return soup.get_text().strip() or (str(image["alt"]) if image else "")
+        elif tag.name in _LINE_TAGS:
+            tag.insert_before(_LINE_BREAK)
+    return soup.get_text().strip() or _picture_name(soup)
 
 
 @lru_cache(maxsize=65536)
 def _tidy(text: str | None) -> str:
-    return tidy(_NOTES.sub("", text or ""))[:MAX_CELL_CHARACTERS]
+    if text and ("[" in text or "Archived" in text):
+        text = _NOTES.sub("", text)
+    return tidy(text or "")[:MAX_CELL_CHARACTERS]
+
+
+def _raw_text(cell: Cell) -> str | None:
+    plain = True
+    for count, tag in enumerate(cell.iterdescendants(), 1):
+        if tag.tag == "table" or count == _MAX_CELL_TAGS:
+            return cell.text
+        plain = plain and tag.tag not in _NOT_PLAIN and not _hides(tag.get("class", ""), tag.get("style", ""))
+    if plain:
+        return etree.tostring(cell, encoding="unicode", method="text", with_tail=False)
+    markup = etree.tostring(cell, encoding="unicode", method="html", with_tail=False)
+    return _visible_text(markup[markup.index(">") + 1 : _MAX_CELL_MARKUP])
 
 
 def text_of(cell: Cell | None) -> str:
     """What a reader sees in a cell, without footnote marks, sort keys or collapsed detail."""
-    if cell is None:
-        return ""
-    if not len(cell):
-        return _tidy(cell.text)
-    inside = [tag.tag for tag in islice(cell.iterdescendants(), _MAX_CELL_TAGS)]
-    if "table" in inside or len(inside) == _MAX_CELL_TAGS:
-        return _tidy(cell.text)
-    markup = etree.tostring(cell, encoding="unicode", method="html", with_tail=False)
-    inner = markup[markup.index(">") + 1 : _MAX_CELL_MARKUP]
-    return _tidy(_visible_text(inner) if _NOT_PLAIN.search(inner) else "".join(cell.itertext()))
+    return "" if cell is None else _tidy(_raw_text(cell) if len(cell) else cell.text)
+
+
+def lines_of(cell: Cell) -> list[str]:
+    """`text_of`, line by line."""
+    return [line for line in map(_tidy, (_raw_text(cell) or "").split(_LINE_BREAK)) if line]
+
+
+def prose_of(element: etree._Element) -> str:
+    """The text of a paragraph or the like, however long. It is empty if the whole of it is hidden."""
+    hidden = _HIDDEN_STYLE.search(element.get("style", ""))
+    return "" if hidden else tidy(_NOTES.sub("", " ".join(element.itertext())))
 
 
 def texts_of(row: list[Cell | None], columns: Collection[int]) -> list[str]:
     """`text_of` for several columns of a row, which may stop short."""
-    row = row + [None] * (max(columns) + 1 - len(row))
-    cells = map(row.__getitem__, columns)
-    return [text_of(cell) if cell is None or len(cell) else _tidy(cell.text) for cell in cells]
+    try:
+        return [text_of(cell) if (cell := row[at]) is None or len(cell) else _tidy(cell.text) for at in columns]
+    except IndexError:
+        return [text_of(row[at]) if at < len(row) else "" for at in columns]
 
 
 def _span(path: Path, cell: Cell, name: str) -> int:
@@ -154,8 +166,8 @@ def _rows(path: Path, table: etree._Element) -> Iterator[list[Cell | None]]:
             width, height = _span(path, cell, "colspan"), _span(path, cell, "rowspan")
             if len(row) + width > 2 * MAX_SPAN:
                 raise InputError(path, f"a table is over the limit of {2 * MAX_SPAN:,} columns")
-            if width * height > 1 and cell.find(".//table") is None:
-                cell.text, cell[:] = text_of(cell), []  # Read once, however many slots it fills.
+            if width * height > 1 and len(cell) and cell.find(".//table") is None:
+                cell.text, cell[:] = _LINE_BREAK.join(lines_of(cell)), []  # Read once, however many slots it fills.
             if height > 1:
                 below |= dict.fromkeys(range(len(row), len(row) + width), (cell, height - 1))
             row += [cell] * width
@@ -164,8 +176,24 @@ def _rows(path: Path, table: etree._Element) -> Iterator[list[Cell | None]]:
         yield row
 
 
-def read_tables(path: Path, markup: str, wanted: Callable[[Sequence[str]], bool]) -> Iterator[Table]:
-    """The tables whose headings and caption are `wanted`, in order, without navigation boxes and the like."""
+class Grids:
+    """Lays out the tables of one page, within the limit on its cells."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._cells = path, 0
+
+    def of(self, table: etree._Element) -> Grid:
+        grid = []
+        for row in _rows(self._path, table):
+            grid.append(row)
+            self._cells += len(row)
+            if self._cells > MAX_CELLS:
+                raise InputError(self._path, f"its tables are over the limit of {MAX_CELLS:,} cells")
+        return grid
+
+
+def read_tree(path: Path, markup: str) -> etree._Element:
+    """The page's elements, without footnotes, styles and scripts."""
     if markup.count("<") > MAX_TAGS:
         raise InputError(path, f"is over the limit of {MAX_TAGS:,} tags")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
@@ -173,23 +201,7 @@ def read_tables(path: Path, markup: str, wanted: Callable[[Sequence[str]], bool]
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(path, f"cannot be read as a page: {fatal[0].message.split(',')[0].strip()}")
     if root is None:
-        return
+        return etree.Element("html")
     etree.strip_elements(root, "sup", "style", "script", "link", with_tail=False)
     etree.strip_attributes(root, *_UNUSED_ATTRIBUTES)
-    headings: dict[str, str] = {}
-    cells = 0
-    for element in root.iter("table", *_HEADINGS):
-        if element.tag != "table":
-            headings = {tag: text for tag, text in headings.items() if tag < element.tag}
-            if (heading := text_of(element)) != "Contents":
-                headings[element.tag] = heading
-        elif not _FURNITURE.search(element.get("class", "")):
-            caption = text_of(element.find("caption"))
-            if not wanted([*headings.values(), caption]):
-                continue
-            grid = []
-            for row in _rows(path, element):
-                grid.append(row)
-                if (cells := cells + len(row)) > MAX_CELLS:
-                    raise InputError(path, f"its tables are over the limit of {MAX_CELLS:,} cells")
-            yield Table(tuple(headings.values()), caption, grid)
+    return root

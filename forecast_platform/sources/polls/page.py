@@ -1,154 +1,110 @@
-"""The polls on a saved Wikipedia page. Every row of a poll table is accepted, seen to be no poll, or rejected."""
+"""The polls on a saved Wikipedia page. Every table is read, or noted with the reason that it is not."""
 
-import datetime as dt
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import lru_cache, partial
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from forecast_platform.domain.names import fold
-from forecast_platform.domain.parties import OTHER
-from forecast_platform.sources.polls import sections
-from forecast_platform.sources.polls.dates import last_day, page_orders
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls.dates import PageDates
+from forecast_platform.sources.polls.header import read_header
 from forecast_platform.sources.polls.layout import Layout, read_layout, slot
-from forecast_platform.sources.polls.markup import Cell, Table, read_tables, revision_of, text_of, texts_of
+from forecast_platform.sources.polls.markup import Grid, Grids, read_tree, revision_of, text_of
+from forecast_platform.sources.polls.outline import Label, read_outline
+from forecast_platform.sources.polls.page_rows import TableReader, row_text
 from forecast_platform.sources.polls.parties import Parties
-from forecast_platform.sources.polls.poll import Poll, Reading, Reject
-from forecast_platform.sources.polls.rows import parse_region, read_poll
-from forecast_platform.sources.polls.shares import COUNT, check_total, read_shares
-from forecast_platform.sources.polls.vocabulary import ROLES, meaning
+from forecast_platform.sources.polls.poll import Reading, Reject
+from forecast_platform.sources.polls.sections import Subject, section_subject, titles_in
 
-Row = list[Cell | None]
+MAX_HEADINGS_LISTED, MAX_TABLES_LISTED = 20, 3
 
-_ELECTION = re.compile(r"\d{4}\b.*\belections?\b.*|elections? (\d{4}|results?)\b.*|(.* )?election|(final )?results?")
-_FIGURE = re.compile(r"[<~]? ?[\d.,]+ ?%?")
-_ROWS_TO_JUDGE_PARTIES = 50
+
+class _Table(NamedTuple):
+    name: str
+    section: str
+    subject: Subject
+    grid: Grid
+    layout: Layout
 
 
 def read_page(path: Path, markup: str, source: str, parties: Parties) -> Reading:
     """Read the vote-intention tables of a Canadian page, or every table that has the named parties."""
-    tables = read_tables(path, markup, lambda labels: not parties.canadian or sections.may_hold_polls(labels))
-    layouts = [(table, read_layout(table.grid)) for table in tables]
-    orders = page_orders(
-        text_of(slot(row, layout.roles["end_date"]))
-        for table, layout in layouts
-        if layout.lists_polls
+    tables = list(_tables(path, markup, parties))
+    dates = PageDates(
+        text_of(slot(row, table.layout.roles["end_date"]))
+        for table in tables
+        if table.layout.lists_polls
         for row in table.grid
     )
-    reading, revision = Reading(), revision_of(markup)
-    for table, layout in layouts:
-        try:
-            columns = _party_columns(table, layout, parties)
-        except ValueError as error:
-            if _looks_like_polls(table, layout, parties):
-                reason = f"the table under {sections.title_of(table)!r} {error}"
-                rows = [row for row in table.grid[layout.header_rows :] if len(set(row)) > 3]
-                reading.rejects += [Reject(source, None, _row_text(row), reason) for row in rows]
-                reading.unread_tables += [] if sections.is_regional(table) else [reason]
-            continue
-        reading.tables += 1
-        date = partial(last_day, orders=orders, year=sections.year_of(table))
-        for row, result in _read_rows(table, layout, columns, parties, date):
-            if isinstance(result, Poll):
-                result.source, result.revision, result.wikipedia = source, revision, True
-                reading.polls.append(result)
-            else:
-                reading.rejects.append(Reject(source, None, _row_text(row), result))
+    page, revision = Reading(), revision_of(markup)
+    for table in tables:
+        reading = _read_table(table, source, parties, dates)
+        page.polls += reading.polls
+        page.rejects += reading.rejects
+        page.notes += reading.notes
+        page.unread_tables += reading.unread_tables
+        page.tables += reading.tables
+    for poll in page.polls:
+        poll.revision, poll.wikipedia = revision, True
+    return page
+
+
+def unread_summary(reading: Reading) -> str:
+    """Why a page's tables were not read, to end a message. The widest come first, as the likeliest to hold polls."""
+    notes = sorted((note for note in reading.notes if note.part == "table"), key=lambda note: -len(note.reason or ""))
+    return "".join(f"; {note.name}: {note.reason}" for note in notes[:MAX_TABLES_LISTED])
+
+
+def _tables(path: Path, markup: str, parties: Parties) -> Iterator[_Table]:
+    """The page's tables, each with what its labels say. One that will not be read is not laid out."""
+    grids, earlier = Grids(path), Subject()
+    for number, table in enumerate(read_outline(read_tree(path, markup)), 1):
+        section = section_subject(table.headings)
+        lead_in = [] if section.other else titles_in(table.lead_in)
+        earlier = section.after(section if table.opens_section else earlier, lead_in)
+        subject = earlier.under(titles_in(table.own_labels))
+        grid = [] if table.is_furniture or (parties.canadian and subject.other) else grids.of(table.element)
+        name = f"table {number}, {section.name}".removesuffix(", ")
+        yield _Table(name, section.name or "top of the page", subject, grid, read_layout(grid))
+
+
+def _read_table(table: _Table, source: str, parties: Parties, dates: PageDates) -> Reading:
+    body = table.grid[table.layout.header_rows :]
+    try:
+        header = read_header(table.layout, body, parties)
+    except ValueError as error:
+        subject = table.subject.under(titles_in(map(Label, table.layout.titles)))
+        return _unread(table, subject, source, parties, str(error))
+    subject = table.subject.under(header.titles(body))
+    by_column = "region" in table.layout.roles and subject.allows_region_column
+    if parties.canadian and not subject.region and not by_column:
+        return _unread(table, subject, source, parties, subject.objection)
+    reading = TableReader(table.grid, header, subject, dates, source, table.name).read()
+    regions = "of the regions in its rows" if parties.canadian and by_column else f"of {subject.region or subject.name}"
+    reading.notes.insert(0, Note(source, "table", table.name, f"polls {regions}"))
+    reading.tables = 1
     return reading
 
 
-def _row_text(row: Row) -> str:
-    return " | ".join(map(text_of, dict.fromkeys(row)))
+def _unread(table: _Table, subject: Subject, source: str, parties: Parties, cause: str) -> Reading:
+    """A note on a table that is not read and, if it looks like one of polls, its rows as rejects."""
+    if parties.canadian and subject.other:
+        return Reading(notes=[Note(source, "table", table.name, None, f"it {subject.objection}")])
+    if not table.grid:
+        return Reading(notes=[Note(source, "table", table.name, None, "it is empty, or a navigation box or the like")])
+    names = [repr(table.layout.name(column)) for column in table.layout.cells][:MAX_HEADINGS_LISTED]
+    headings = f"; its headings are {', '.join(names)}" if names and cause != subject.objection else ""
+    reading = Reading(notes=[Note(source, "table", table.name, None, f"it {cause}{headings}")])
+    if _looks_like_polls(table.layout, subject, parties):
+        reason = f"the table under {table.section!r} {cause}{headings}"
+        rows = [row for row in table.grid[table.layout.header_rows :] if len(set(row)) > 3]
+        reading.rejects = [Reject(source, None, row_text(row), reason) for row in rows]
+        reading.unread_tables = [reason] if subject.place == NATIONAL else []
+    return reading
 
 
-def _party_columns(table: Table, layout: Layout, parties: Parties) -> dict[int, str]:
-    """The party of each column, or ValueError with the reason that the table cannot be read."""
-    columns = layout.party_columns(parties, table.grid[layout.header_rows :])
-    if not layout.lists_polls:
-        raise ValueError("has no column headed firm, or none headed date")
-    if parties.canadian and sections.region_of(table) is None and "region" not in layout.roles:
-        raise ValueError("is not in a section of national or regional polls")
-    return columns
-
-
-def _looks_like_polls(table: Table, layout: Layout, parties: Parties) -> bool:
+def _looks_like_polls(layout: Layout, subject: Subject, parties: Parties) -> bool:
     found = {party for texts in layout.headings.values() for party in map(parties.party, texts) if party}
     if not parties.canadian:
         return layout.lists_polls and len(found) == len(parties.named)
-    return (len(found) > 1 and bool(layout.roles)) or (layout.lists_polls and bool(sections.region_of(table)))
-
-
-def _read_rows(
-    table: Table, layout: Layout, columns: dict[int, str], parties: Parties, date: Callable[[str], dt.date | None]
-) -> Iterator[tuple[Row, Poll | str]]:
-    """Each row that is meant as a poll, with the poll or the reason that it is none."""
-    grid, canadian = table.grid, parties.canadian
-    section = sections.region_of(table) or sections.title_of(table)
-    for index in range(layout.header_rows, len(grid)):
-        row = grid[index]
-        texts = texts_of(row, [*layout.roles.values(), *columns])
-        cells, figures = dict(zip(layout.roles, texts, strict=False)), texts[len(layout.roles) :]
-        kind = _kind(cells["firm"])
-        if kind == "header":
-            with suppress(ValueError):
-                if (repeated := read_layout([row])).lists_polls and repeated.headings != layout.headings:
-                    columns = repeated.party_columns(parties, grid[index : index + _ROWS_TO_JUDGE_PARTIES])
-                    layout = repeated
-        elif kind == "poll" and _is_meant_as_poll(row, cells, figures, layout):
-            try:
-                if canadian and _same_respondents(row, grid[index - 1], layout):
-                    raise ValueError("a second question put to the respondents of the row above")
-                undecided = cells.get("undecided", "") if canadian else ""
-                shares = read_shares(_share_cells(row, figures, columns, layout), undecided)
-                region = parse_region(cells["region"]) if canadian and "region" in cells else section
-                poll = read_poll(cells, region, shares, date)
-                check_total(shares, whole=canadian)
-                poll.row_text = " | ".join(texts)
-                yield row, poll
-            except ValueError as error:
-                yield row, str(error)
-
-
-@lru_cache(maxsize=4096)
-def _kind(firm: str) -> str:
-    return "header" if meaning(firm, ROLES) == "firm" else "election" if _ELECTION.fullmatch(fold(firm)) else "poll"
-
-
-def _is_meant_as_poll(row: Row, cells: dict[str, str], figures: list[str], layout: Layout) -> bool:
-    """False for events and rules, which have no figures and few cells of their own."""
-    own = len(set(row))
-    if cells["firm"] and cells["end_date"] and own > max(3, layout.width / 2):
-        return True
-    return own > 2 and any(map(_FIGURE.fullmatch, figures))
-
-
-def _same_respondents(row: Row, above: Row, layout: Layout) -> bool:
-    for role in ("firm", "end_date", "sample_size"):
-        if role not in layout.roles or slot(row, layout.roles[role]) is not slot(above, layout.roles[role]):
-            return False
-    return True
-
-
-def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: Layout) -> list[tuple[str, str]]:
-    """Each party's cell. A figure that spans several parties is theirs together, which only `Others` can hold."""
-    if len(row) > layout.width and any(
-        text_of(cell) for cell in row[layout.width :] if cell not in row[: layout.width]
-    ):
-        raise ValueError("more cells than headings")
-    if count := "," in "".join(figures) and next(filter(COUNT.fullmatch, figures), None):
-        raise ValueError(f"{count!r} is a count, not a share")
-    if len(set(row)) == len(row):
-        return list(zip(columns.values(), figures, strict=True))
-    slots = Counter(slot(row, column) for column in layout.headings)
-    others = {slot(row, column): column for column, party in columns.items() if party == OTHER}
-    cells = []
-    for (column, party), text in zip(columns.items(), figures, strict=True):
-        cell = slot(row, column)
-        shared = slots[cell] > 1
-        if shared and _FIGURE.fullmatch(text) and cell not in others:
-            raise ValueError(f"{party} shares one figure, {text!r}, with another column")
-        if not shared or (_FIGURE.fullmatch(text) and column == others[cell]):
-            cells.append((party, text))
-    return cells
+    return (len(found) > 1 and bool(layout.roles)) or (layout.lists_polls and bool(subject.region))

@@ -12,7 +12,7 @@ from forecast_platform.sources.polls.files import read_poll_file
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.identity import count_once, identify, in_order
 from forecast_platform.sources.polls.markup import read_markup
-from forecast_platform.sources.polls.page import read_page
+from forecast_platform.sources.polls.page import read_page, unread_summary
 from forecast_platform.sources.polls.parties import Parties
 from forecast_platform.sources.polls.poll import Reading
 from forecast_platform.sources.spreadsheet import read_bytes
@@ -41,7 +41,7 @@ def read_source(
         reading, election = read_page(path, markup, path.name, wanted), _election_of(markup, calendar)
         if not reading.tables and not reading.rejects:
             columns = ", ".join(parties) if parties else "Canadian parties; name others with --parties"
-            raise InputError(path, f"has no table of polls with columns for {columns}")
+            raise InputError(path, f"has no table of polls with columns for {columns}{unread_summary(reading)}")
     else:
         reading = read_poll_file(path, path.name, wanted)
     if wanted.canadian:

@@ -101,7 +101,7 @@ def test_old_headings_and_a_year_given_only_there(read):
     ("bad", "reason"),
     [
         (poll(date="March 2026"), "not a date"),
-        (poll(date="2 March"), "no year"),
+        (poll(date="2 September"), "no year"),
         (poll(date="February 30, 2026"), "not a day"),
         (poll(date="March 2, 2062"), "outside"),
         (poll(firm=""), "no firm"),

@@ -1,0 +1,117 @@
+"""What a table's header says: its parties, its titles, and the columns that set a row apart from the rest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.sources.cells import is_blank
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls.layout import Layout, slot
+from forecast_platform.sources.polls.markup import Cell, Grid, text_of
+from forecast_platform.sources.polls.outline import Label
+from forecast_platform.sources.polls.parties import Parties
+from forecast_platform.sources.polls.sections import NEUTRAL, PAGE_WORDS, remarks, titles_in, words_of
+from forecast_platform.sources.polls.shares import NO_CHOICE
+from forecast_platform.sources.polls.vocabulary import ROLES, meaning
+from forecast_platform.sources.spreadsheet import within
+
+Qualifier = Literal["hypothetical", "leader", "population", "remarks"]
+_NO_PARTY = (OTHER, NO_CHOICE)
+_KINDS: tuple[Qualifier, ...] = ("hypothetical", "leader", "population")
+_USES: dict[Qualifier, str] = {
+    "hypothetical": "marks hypothetical polls",
+    "leader": "marks hypothetical polls",
+    "population": "says who was asked",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    """A layout whose party columns are known."""
+
+    layout: Layout
+    parties: Parties
+    columns: dict[int, str]
+    qualifiers: dict[int, Qualifier]
+    """Other columns, whose cells may show a row to be hypothetical or of some region or group."""
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The columns with a role, then the parties'."""
+        return [*self.layout.roles.values(), *self.columns]
+
+    @cached_property
+    def counts_undecided(self) -> bool:
+        return "undecided" in self.layout.roles or NO_CHOICE in self.columns.values()
+
+    def titles(self, body: Grid) -> list[str]:
+        """Title rows, a heading over all the parties, and a column by which the whole table is hypothetical."""
+        texts = [self.layout.headings[column] for column, party in self.columns.items() if party not in _NO_PARTY]
+        banners = [text for text in texts[0] if all(text in other for other in texts)] if len(texts) > 1 else []
+        titles = titles_in(map(Label, [*self.layout.titles, *banners]))
+        titles += [remark for each in texts for text in each if text not in banners for remark in self._asides(text)]
+        for column, kind in self.qualifiers.items():
+            if kind in ("hypothetical", "leader"):
+                cells = [text for row in body if len(set(row)) > 3 and not is_blank(text := text_of(slot(row, column)))]
+                if len(cells) >= len(body) / 2 and all(self._supposes(kind, cell) for cell in cells or [""]):
+                    titles.append(f"Hypothetical: {self.layout.name(column)}")
+        return titles
+
+    def row_titles(self, row: list[Cell | None]) -> list[str]:
+        """What a row's qualifying cells say of it."""
+        titles: list[str] = []
+        for column, kind in self.qualifiers.items():
+            if not is_blank(text := text_of(slot(row, column))):
+                if self._supposes(kind, text):
+                    titles.append(f"Hypothetical: {text}")
+                titles += [text] if kind == "population" else remarks(text) if kind == "remarks" else []
+        return titles
+
+    def notes(self, source: str, place: str) -> list[Note]:
+        """How each column is read, from left to right."""
+        layout, roles = self.layout, {column: role for role, column in self.layout.roles.items()}
+        notes = []
+        for column in layout.cells:
+            name = within(place, layout.name(column) or f"column {column + 1}")
+            if column in self.columns:
+                notes += self.parties.notes(source, {column: layout.headings[column]}, self.columns, place)
+            elif column in roles:
+                published = meaning(layout.name(column), ROLES) == "published"
+                notes.append(Note(source, "column", name, roles[column], "no date of fieldwork" if published else None))
+            elif self.qualifiers.get(column) in _USES:
+                notes.append(Note(source, "column", name, "qualifier", _USES[self.qualifiers[column]]))
+            else:
+                reason = "it is none of the parties, and nothing else that is read"
+                notes.append(Note(source, "column", name, None, reason))
+        return notes
+
+    def _asides(self, heading: str) -> tuple[str, ...]:
+        return remarks(heading.partition("(")[2].rstrip(")") or heading)
+
+    def _supposes(self, kind: Qualifier, text: str) -> bool:
+        """Whether a cell names a supposition. Under `Leader`, a party or a figure only says who is ahead."""
+        if kind not in ("hypothetical", "leader") or NEUTRAL.issuperset(words_of(text)):
+            return False
+        return kind == "hypothetical" or not (any(map(str.isdigit, text)) or self.parties.party(text) or text == "Tie")
+
+
+def _qualifier(name: str, canadian: bool) -> Qualifier | None:
+    """Only Canada's regions and groups are known, so on other pages a column can only mark a hypothetical poll."""
+    words = set(words_of(name))
+    kind = next((kind for kind in _KINDS if words & PAGE_WORDS["columns"][kind]), None)
+    if kind in ("hypothetical", "leader"):
+        return kind
+    return (kind or "remarks") if canadian and words.isdisjoint(PAGE_WORDS["columns"]["unneeded"]) else None
+
+
+def read_header(layout: Layout, body: Grid, parties: Parties) -> Header:
+    """The header of a table of polls, or ValueError with the reason that the table cannot be read."""
+    if missing := [name for role, name in (("firm", "firm"), ("end_date", "date")) if role not in layout.roles]:
+        raise ValueError(f"has no column headed {' or '.join(missing)}")
+    named = {parties.party(text) for texts in layout.headings.values() for text in texts}
+    headings = layout.headings if named.issuperset(parties.named) else layout.heading_lines()
+    columns = parties.columns(headings, lambda column: [text_of(slot(row, column)) for row in body])
+    others = [column for column in layout.cells if column not in columns and column not in layout.roles.values()]
+    kinds = {column: _qualifier(layout.name(column), parties.canadian) for column in others}
+    return Header(layout, parties, columns, {column: kind for column, kind in kinds.items() if kind})

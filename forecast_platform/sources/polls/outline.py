@@ -1,0 +1,130 @@
+"""Where each table stands in a page: under which headings, after which text, and in which boxes."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from lxml import etree
+
+from forecast_platform.sources.cells import tidy
+from forecast_platform.sources.polls.markup import prose_of, text_of
+
+Element: TypeAlias = etree._Element
+
+MAX_LABELS = 20
+"""How many paragraphs and the like before a table are looked at."""
+MAX_LABEL_CHARACTERS = 3_000
+_PLAIN_TITLE_WORDS, _MARKED_TITLE_WORDS = 8, 25
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_TITLE_TAGS = {"dt", "summary", "caption", "legend", "th", "b", "strong", "big"}
+_FURNITURE = re.compile(r"navbox|sidebar|infobox|mbox")
+_ASIDE = re.compile(rf"{_FURNITURE.pattern}|thumb|gallery|hatnote|legend|chart|\btoc\b|ref(list|erences)|editsection")
+_FOOTNOTE = re.compile(r"[*†‡]|(notes?|sources?|key|legend|see|main articles?|references?)\b", re.IGNORECASE)
+
+
+class Label(NamedTuple):
+    """Text that stands before a table: a title, or running prose."""
+
+    text: str
+    title: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table in its place."""
+
+    element: Element
+    headings: tuple[str, ...]
+    """From the outermost in."""
+    opens_section: bool
+    lead_in: tuple[Label, ...]
+    """The section's text since its last table. It may also speak for the tables that follow."""
+    own_labels: tuple[Label, ...]
+    """The text of the boxes around the table, then its caption."""
+
+    @property
+    def is_furniture(self) -> bool:
+        return bool(_FURNITURE.search(self.element.get("class", "")))
+
+
+def _label(text: str, marked: bool, may_be_title: bool = True) -> Iterator[Label]:
+    """Text is a title if it is `marked` as one, or is a few words with no full stop."""
+    if text:
+        words = text.count(" ") + 1
+        short = words <= _MARKED_TITLE_WORDS if marked else words <= _PLAIN_TITLE_WORDS and not text.endswith(".")
+        yield Label(text[:MAX_LABEL_CHARACTERS], may_be_title and short and not _FOOTNOTE.match(text))
+
+
+def _labels(blocks: Iterable[Element | str], boxed: bool) -> Iterator[Label]:
+    for block in blocks:
+        if isinstance(block, str):
+            yield from _label(tidy(block), marked=False)
+        elif block.tag == "dl":
+            yield from _labels(block[-MAX_LABELS:], boxed)
+        elif block.tag not in ("figure", "svg", "head", "nav") and not _ASIDE.search(block.get("class", "")):
+            text = prose_of(block)
+            marked = any(prose_of(part) == text for part in block.iter(*_TITLE_TAGS) if part in (block, *block[:1]))
+            yield from _label(text, marked, marked or boxed or block.tag in ("p", "dd", "center"))
+
+
+class _Walk:
+    """One pass down the elements that hold a table or a heading. Other elements are the text between those."""
+
+    def __init__(self, root: Element) -> None:
+        self._sections = {root, *root.iter("body"), *root.xpath("body/div[contains(@class, 'mw-parser-output')]")}
+        self._sections |= {parent for heading in root.iter(*_HEADINGS) for parent in heading.iterancestors()}
+        self._holders = {parent for table in root.iter("table") for parent in table.iterancestors()} | self._sections
+        self._headings: dict[str, str] = {}
+        self._opens_section = True
+        self._since_table: deque[Element | str] = deque(maxlen=MAX_LABELS)
+
+    def tables(self, parent: Element, box_labels: tuple[Label, ...] = ()) -> Iterator[Table]:
+        boxed = parent not in self._sections
+        if "mw-parser-output" in parent.get("class", ""):
+            self._since_table.clear()
+            boxed = False
+        blocks: deque[Element | str] = deque(maxlen=MAX_LABELS) if boxed else self._since_table
+        if parent.text and not parent.text.isspace():
+            blocks.append(parent.text)
+        for child in parent:
+            if child.tag in _HEADINGS:
+                self._enter_section(child)
+            elif child.tag == "table" or child in self._holders:
+                if boxed:
+                    box_labels = (*box_labels, *_labels(blocks, boxed=True))[-MAX_LABELS:]
+                    blocks.clear()
+                if child.tag == "table":
+                    yield self._table(child, box_labels)
+                if child in self._holders:
+                    yield from self.tables(child, box_labels)
+            else:
+                blocks.append(child)
+            if child.tail and not child.tail.isspace():
+                blocks.append(child.tail)
+
+    def _enter_section(self, heading: Element) -> None:
+        self._headings = {tag: text for tag, text in self._headings.items() if tag < heading.tag}
+        if heading.tag != "h1" and (text := text_of(heading)) != "Contents":
+            self._headings[heading.tag] = text
+        self._opens_section = True
+        self._since_table.clear()
+
+    def _table(self, element: Element, box_labels: tuple[Label, ...]) -> Table:
+        caption = text_of(element.find("caption"))
+        table = Table(
+            element,
+            tuple(self._headings.values()),
+            self._opens_section,
+            tuple(_labels(self._since_table, boxed=False)),
+            (*box_labels, Label(caption)) if caption else box_labels,
+        )
+        self._opens_section = False
+        self._since_table.clear()
+        return table
+
+
+def read_outline(root: Element) -> list[Table]:
+    """Every table of a page, in order."""
+    return list(_Walk(root).tables(root))

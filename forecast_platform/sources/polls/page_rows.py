@@ -1,0 +1,199 @@
+"""The rows of a page's table. Each becomes a poll, a reject, or a note that says what else it is."""
+
+import datetime as dt
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
+
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls import sections
+from forecast_platform.sources.polls.chronology import lend_years, stray_years
+from forecast_platform.sources.polls.dates import NoYearError, PageDates
+from forecast_platform.sources.polls.header import Header, read_header
+from forecast_platform.sources.polls.layout import MAX_HEADER_ROWS, Layout, read_layout, row_texts, slot, sole_text
+from forecast_platform.sources.polls.markup import Cell, Grid, text_of, texts_of
+from forecast_platform.sources.polls.poll import Poll, Reading, Reject
+from forecast_platform.sources.polls.row_kinds import RESULT, kind_of
+from forecast_platform.sources.polls.rows import read_poll
+from forecast_platform.sources.polls.sections import Subject
+from forecast_platform.sources.polls.shares import COUNT, check_total, read_shares
+from forecast_platform.sources.polls.vocabulary import ROLES, meaning
+from forecast_platform.sources.spreadsheet import within
+
+Row = list[Cell | None]
+
+MAX_NATIONAL_BLOC = 20.0
+"""Quebec has under a quarter of the voters, so a Bloc above this marks a poll of Quebec that nothing labels."""
+_FIGURE = re.compile(r"[<~]? ?[\d.,]+ ?%?")
+_BRACKETED = re.compile(r"\((?=[^()]*[A-Za-z])([^()]*)\)")
+_ROWS_TO_JUDGE_PARTIES = 50
+_LEAP_YEAR = 2000
+
+
+def row_text(row: Row) -> str:
+    return " | ".join(row_texts(row))
+
+
+class TableReader:
+    """Reads a table from the top down, since a row may be a title or a new header for those below it."""
+
+    def __init__(self, grid: Grid, header: Header, subject: Subject, dates: PageDates, source: str, place: str) -> None:
+        self._grid, self._dates, self._source, self._place = grid, dates, source, place
+        self._header, self._unreadable = header, ""
+        self._table_subject = self._subject = subject
+        self._reading = Reading(notes=header.notes(source, place))
+        self._part = 0
+        self._series: dict[tuple[int, str], list[Poll]] = defaultdict(list)
+
+    def read(self) -> Reading:
+        """The polls, rejects and notes of the table."""
+        for index in range(self._header.layout.header_rows, len(self._grid)):
+            row, layout = self._grid[index], self._header.layout
+            texts, own = texts_of(row, self._header.used), len(set(row))
+            cells, figures = dict(zip(layout.roles, texts, strict=False)), texts[len(layout.roles) :]
+            if own > 1 and _is_heading(cells["firm"]):
+                self._read_new_header(index)
+            elif not _is_meant_as_poll(own, cells, figures, layout):
+                self._read_event(index)
+            elif kind := kind_of(cells["firm"], cells.get("sample_size", "")):
+                self._note(" | ".join(texts), f"it is {kind}")
+            else:
+                try:
+                    self._read_poll(index, cells, figures, " | ".join(texts))
+                except ValueError as error:
+                    self._reading.rejects.append(Reject(self._source, None, row_text(row), str(error)))
+        self._reject_stray_years()
+        return self._reading
+
+    def _note(self, text: str, reason: str | None, read_as: str | None = None) -> None:
+        self._reading.notes.append(Note(self._source, "row", within(self._place, text), read_as, reason))
+
+    def _retitle(self, titles: list[str]) -> None:
+        subject = self._table_subject.after(self._subject, titles)
+        self._part += subject != self._subject
+        self._subject = subject
+
+    def _read_new_header(self, index: int) -> None:
+        old, grid = self._header, self._grid
+        column = old.layout.roles["firm"]
+        if slot(grid[index], column) is slot(grid[index - 1], column):
+            return
+        layout = read_layout(grid[index : index + MAX_HEADER_ROWS])
+        self._note(row_text(grid[index]), None, "headings")
+        if self._unreadable or (layout.roles, layout.headings) != (old.layout.roles, old.layout.headings):
+            body = grid[index + layout.header_rows : index + _ROWS_TO_JUDGE_PARTIES]
+            try:
+                self._header, self._unreadable = read_header(layout, body, old.parties), ""
+            except ValueError as error:
+                self._unreadable = f"the header above it {error}"
+            else:
+                self._retitle(self._header.titles(body))
+                self._reading.notes += self._header.notes(self._source, self._place)
+
+    def _read_event(self, index: int) -> None:
+        """Note a row with no figures. It is a title if it describes polls, or if a new header follows it."""
+        row, text = self._grid[index], sole_text(self._grid[index])
+        below = self._grid[index + 1] if index + 1 < len(self._grid) else []
+        heads_table = _is_heading(text_of(slot(below, self._header.layout.roles["firm"])))
+        if titles := sections.divider_titles(text, heads_table):
+            self._retitle(titles)
+            self._note(text, None, "title of the rows below")
+        elif any(row_texts(row)):
+            self._note(row_text(row), "it is an event or a remark")
+
+    def _read_poll(self, index: int, cells: dict[str, str], figures: list[str], text: str) -> None:
+        row, header, subject = self._grid[index], self._header, self._subject
+        canadian = header.parties.canadian
+        if self._unreadable:
+            raise ValueError(self._unreadable)
+        if "(" in text or header.qualifiers:
+            asides = [remark for aside in _BRACKETED.findall(text) for remark in sections.remarks(aside)]
+            subject = subject.under(asides + header.row_titles(row))
+        if canadian and subject.other:
+            self._note(text, f"it {subject.objection}")
+            return
+        if canadian and _same_respondents(row, self._grid[index - 1], header.layout):
+            raise ValueError("a second question put to the respondents of the row above")
+        region = subject.polled(cells.get("region")) if canadian else subject.region or subject.name
+        undecided = cells.get("undecided", "") if canadian else ""
+        running = header.parties.running(region) if canadian and header.counts_undecided else None
+        shares = read_shares(_share_cells(row, figures, header.columns, header.layout), undecided, running=running)
+        try:
+            poll = read_poll(cells, region, shares, partial(self._dates.last_day, subject.year))
+        except NoYearError:
+            if not (date := self._lent_dates.get(index)):
+                raise
+            poll = read_poll(cells, region, shares, lambda _: date)
+            self._note(text, "its year is that of the row next to it", str(date))
+        check_total(shares, whole=canadian)
+        if canadian and region == NATIONAL and shares.get("BQ", 0) > MAX_NATIONAL_BLOC:
+            raise ValueError(f"BQ cannot have {shares['BQ']:g}% of the country, so this may be a poll of Quebec")
+        poll.source, poll.row_text = self._source, text
+        self._series[self._part, region].append(poll)
+
+    @cached_property
+    def _lent_dates(self) -> dict[int, dt.date | None]:
+        """The date of each row that has a day, with years taken from the rows that give one."""
+        roles = self._header.layout.roles
+        days, elections = {}, []
+        for index, row in enumerate(self._grid):
+            firm, text = texts_of(row, [roles["firm"], roles["end_date"]])
+            with suppress(ValueError):
+                if day := self._dates.last_day(_LEAP_YEAR, text):
+                    days[index] = day, day.year != _LEAP_YEAR or str(_LEAP_YEAR) in text
+                    elections.append(kind_of(firm, "") == RESULT)
+        return dict(zip(days, lend_years(list(days.values()), elections), strict=True))
+
+    def _reject_stray_years(self) -> None:
+        for polls in self._series.values():
+            strays = stray_years([poll.end_date for poll in polls])
+            self._reading.polls += [poll for row, poll in enumerate(polls) if row not in strays]
+            self._reading.rejects += [
+                polls[row].rejected(f"date {polls[row].end_date} is out of order beside {near}: check its year")
+                for row, near in strays.items()
+            ]
+
+
+@lru_cache(maxsize=4096)
+def _is_heading(firm: str) -> bool:
+    return meaning(firm, ROLES) == "firm"
+
+
+def _is_meant_as_poll(own: int, cells: dict[str, str], figures: list[str], layout: Layout) -> bool:
+    """False for events and rules, which have no figures and few cells of their `own`."""
+    if cells["firm"] and cells["end_date"] and own > max(3, layout.width / 2):
+        return True
+    return own > 2 and any(map(_FIGURE.fullmatch, figures))
+
+
+def _same_respondents(row: Row, above: Row, layout: Layout) -> bool:
+    roles = layout.roles
+    if "sample_size" not in roles or slot(row, roles["firm"]) is not slot(above, roles["firm"]):
+        return False
+    return all(slot(row, roles[role]) is slot(above, roles[role]) for role in ("end_date", "sample_size"))
+
+
+def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: Layout) -> list[tuple[str, str]]:
+    """Each party's cell. A figure that spans several parties is theirs together, which only `Others` can hold."""
+    if len(row) > layout.width and any(
+        text_of(cell) for cell in row[layout.width :] if cell not in row[: layout.width]
+    ):
+        raise ValueError("more cells than headings")
+    if count := "," in "".join(figures) and next(filter(COUNT.fullmatch, figures), None):
+        raise ValueError(f"{count!r} is a count, not a share")
+    if len(set(row)) == len(row):
+        return list(zip(columns.values(), figures, strict=True))
+    slots = Counter(slot(row, column) for column in layout.headings)
+    others = {slot(row, column): column for column, party in columns.items() if party == OTHER}
+    cells = []
+    for (column, party), text in zip(columns.items(), figures, strict=True):
+        cell = slot(row, column)
+        shared = slots[cell] > 1
+        if shared and _FIGURE.fullmatch(text) and cell not in others:
+            raise ValueError(f"{party} shares one figure, {text!r}, with another column")
+        if not shared or (_FIGURE.fullmatch(text) and column == others[cell]):
+            cells.append((party, text))
+    return cells
