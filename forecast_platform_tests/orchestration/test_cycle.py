@@ -21,15 +21,23 @@ def _start_over(home):
     shutil.rmtree(home.history)
 
 
-def test_quiet_months_widen_and_are_flagged(real_home, forecast):
-    quiet = value(real_home, WIDTH, "CA")
-    ages = query(real_home, "FROM freshness WHERE input = 'polls'").set_index("region")
-    assert ages.age_days["CA"] == 70 and ages.stale.all()
-    _start_over(real_home)
-    forecast("run", "--home", real_home.root, "--as-of", "2026-10-25")
-    assert value(real_home, WIDTH, "CA") < quiet
-    ages = query(real_home, "FROM freshness WHERE input = 'polls'").set_index("region")
-    assert not ages.stale["CA"] and ages.stale["ATL"]
+def test_quiet_months_widen_and_are_flagged(real_home, forecast, monkeypatch):
+    def run_on(day):
+        _start_over(real_home)
+        monkeypatch.setenv("FORECAST_TODAY", str(day.date()))
+        forecast("run", "--home", real_home.root)
+        ages = query(real_home, "FROM freshness WHERE input = 'polls'").set_index("region")
+        return ages, value(real_home, WIDTH, "CA")
+
+    long_after = pd.Timestamp("2030-01-01")
+    ages, quiet = run_on(long_after)
+    newest = query(real_home, "SELECT region, max(end_date) AS day FROM polls GROUP BY ALL").set_index("region").day
+    assert ages.age_days["CA"] == (long_after - newest["CA"]).days and ages.stale.all()
+    next_day = newest["CA"] + pd.Timedelta(days=1)
+    ages, fresh = run_on(next_day)
+    assert fresh < quiet / 2
+    assert ages.age_days["CA"] == 1 and not ages.stale["CA"]
+    assert ages.stale["AB"] == ((next_day - newest["AB"]).days > 30)
 
 
 def test_byelections_and_crossings_count_from_their_date(real_home, forecast):
