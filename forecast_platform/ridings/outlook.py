@@ -40,7 +40,11 @@ def riding_outlook(
     without: frozenset[str],
     election_day: dt.date | None = None,
 ) -> Frames:
-    """Apply the demographic swing, the regional swing and riding polls to the anchors."""
+    """Apply the demographic swing, the regional swing and riding polls to the anchors.
+
+    With no `election_day` the vote is held on the as-of date, even if the calendar has a later one.
+    """
+    forecast_day = election_day or as_of
     parties, geography = election.parties, Geography.from_frame(ridings)
     parameters = remove_parts(Parameters.from_frame(riding_parameters, parties), without)
     columns = ("last_share", "past_share", "running", "following", "exposure")
@@ -49,7 +53,7 @@ def riding_outlook(
     anchor = Anchor(normalise(past * np.exp(utility)), running > 0, following, exposure)
     regional = regional_draws(pool_draws, parties).mean(axis=0)
     swung = swing(anchor, geography, regional, parameters)
-    elapsed = (election_day or election.vote_date or as_of) - calendar.cycle_start(election.id)
+    elapsed = forecast_day - calendar.cycle_start(election.id)
     covariance = error_covariance(last, past, swung, elapsed, geography, parameters)
 
     alike = similarities(geography, last, election.map, riding_profiles, boundaries)
@@ -57,7 +61,7 @@ def riding_outlook(
     polling = Polling.of_cycle(polls, poll_shares, election.id, parties)
     scales = error_scales(covariance)
     shift, shrink = read_riding_polls(
-        polling, swung.shares, scales, shared + np.diag(own), geography, parameters, as_of
+        polling, swung.shares, scales, shared + np.diag(own), geography, parameters, forecast_day
     )
     shares = shift_roots(swung.shares, shift)
     targets = regional_targets(anchor, geography, regional)[:POLLED]

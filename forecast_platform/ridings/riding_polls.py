@@ -27,7 +27,7 @@ def read_riding_polls(
     correlation: np.ndarray,
     geography: Geography,
     parameters: Parameters,
-    as_of: dt.date,
+    forecast_day: dt.date,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The expected errors given the polls, and the factor by which their scales shrink; both [ridings, parties]."""
     shift, shrink = np.zeros_like(shares), np.ones_like(shares)
@@ -47,7 +47,7 @@ def read_riding_polls(
             readings[taken] -= regional_change(geography, geography.polled(shares), mood)[
                 geography.region[where[taken]]
             ]
-    age = (pd.Timestamp(as_of) - rows["end_date"]).dt.days.to_numpy()
+    age = (pd.Timestamp(forecast_day) - rows["end_date"]).dt.days.to_numpy()
     noise = 0.25 / rows["sample_size"].fillna(USUAL_SAMPLE).to_numpy(float)
     noise += parameters["riding_poll_sd"] ** 2 * (1 + age / parameters["riding_poll_days"])
     for party in np.flatnonzero(asked.any(axis=0)):

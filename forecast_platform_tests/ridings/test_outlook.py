@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import kurtosis
 
+from forecast_platform.domain.calendar import load_calendar
 from forecast_platform.ridings.geography import Geography, regional_draws
 from forecast_platform.ridings.parameters import Parameters
 from forecast_platform.ridings.parts import PARTS, remove_parts
@@ -68,6 +69,17 @@ def test_errors_grow_with_the_swing_and_with_time():
         for given in ({}, {"pool_draws": pool(result(), SURGE)}, {"election_day": dt.date(2029, 10, 15)})
     ]
     assert min(spread[1:]) > 1.3 * spread[0]
+
+
+def test_if_held_today_ignores_a_later_vote_date():
+    dated = load_calendar({"elections": {"46": {"vote_date": dt.date(2029, 10, 15)}}})
+    assert forecast(result(), calendar=dated)["riding_responses"].equals(forecast(result())["riding_responses"])
+
+
+def test_a_riding_poll_ages_until_the_day_that_is_forecast():
+    poll, day = polled((HERE, "2027-01-01", USUAL | {"LPC": 25, "NDP": 33})), dt.date(2028, 1, 1)
+    ahead, then = (forecast(result(), **poll, **{when: day}) for when in ("election_day", "as_of"))
+    assert ahead["riding_outlook"].equals(then["riding_outlook"])
 
 
 def test_a_slate_does_not_change_the_random_numbers_used(surge):
