@@ -22,6 +22,30 @@ class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+class Leader(Entry):
+    """A party leader's term. A name alone stands for a term that covers the whole cycle."""
+
+    name: str
+    start_date: dt.date | None = None
+    end_date: dt.date | None = None
+    """The first day out of office."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.start_date and self.end_date and self.start_date >= self.end_date:
+            raise ValueError("start_date must come before end_date")
+        return self
+
+    def leads_on(self, day: dt.date) -> bool:
+        """Whether the term covers this day."""
+        return (self.start_date or day) <= day and (self.end_date is None or day < self.end_date)
+
+
 class Election(Entry):
     """A general election, and the cycle of polling that leads to it."""
 
@@ -36,7 +60,8 @@ class Election(Entry):
     map: str
     parties: tuple[str, ...]
     """The parties forecast by name. `OTH` is always last, and holds every other party."""
-    leaders: dict[str, tuple[str, ...]] = {}
+    leaders: dict[str, tuple[Leader, ...]] = {}
+    """Each party's leaders during the cycle. An empty list says that the party has none."""
     candidates_complete: bool = False
     """Whether the user's candidates file is the whole ballot, so that a party without a row is not running."""
     wikipedia_title: str | None = None
@@ -46,6 +71,15 @@ class Election(Entry):
         if self.writ_date and self.vote_date and self.writ_date >= self.vote_date:
             raise ValueError("writ_date must come before vote_date")
         return self
+
+    def leaders_on(self, day: dt.date) -> dict[str, list[str]]:
+        """The names of each party's leaders on a day."""
+        return {party: [term.name for term in terms if term.leads_on(day)] for party, terms in self.leaders.items()}
+
+    @property
+    def last_leaders(self) -> dict[str, list[str]]:
+        """Who leads each party into the vote, as far as this calendar knows."""
+        return self.leaders_on(self.vote_date or dt.date.max)
 
 
 class Release(Entry):
@@ -99,6 +133,8 @@ class Calendar(Entry):
         for key, election in self.elections.items():
             if unknown := set(election.parties) - set(self.parties):
                 raise ValueError(f"elections.{key}.parties: declare [parties.{min(unknown)}] first")
+            if unknown := set(election.leaders) - set(self.parties):
+                raise ValueError(f"elections.{key}.leaders: no party {min(unknown)!r}")
             if earlier:
                 last = earlier[next(reversed(earlier))]
                 if election.previous != last.id:
@@ -135,8 +171,10 @@ class Calendar(Entry):
         return None
 
     def known_on(self, key: str, day: dt.date) -> "Calendar":
-        """The calendar as a forecast of this election sees it: no later election, event or writ."""
+        """The calendar as a forecast of this election sees it: no later election, event, writ or change of leader."""
         election = self.election(key)
+        leaders = {party: tuple(Leader(name=name) for name in led) for party, led in election.leaders_on(day).items()}
+        election = election.model_copy(update={"leaders": leaders})
         if election.writ_date and election.writ_date > day:
             election = election.model_copy(update={"writ_date": None})
         elections = {past.id: past for past in self.before(key)} | {key: election}
@@ -151,7 +189,7 @@ class Calendar(Entry):
 def load_calendar(changes: Mapping[str, Any] | None = None) -> Calendar:
     """Read the built-in calendar, with a user's entries laid over it key by key.
 
-    A new election follows the last one and inherits its map and parties.
+    A new election follows the last one and inherits its map, its parties and the leaders who are still in office.
     """
     content = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     for section, change in (changes or {}).items():
@@ -159,10 +197,10 @@ def load_calendar(changes: Mapping[str, Any] | None = None) -> Calendar:
             content[section] += change
             continue
         for key, entry in change.items():
-            content[section][key] = content[section].get(key, {}) | entry
+            content[section][key] = _laid_over(content[section].get(key, {}), entry)
     inherited: dict[str, Any] = {}
     for key, entry in content["elections"].items():
-        election = inherited | entry | {"id": key}
+        election = _laid_over(inherited, entry) | {"id": key}
         if isinstance(election["parties"], list):
             # Established parties come first, as the pool and the vote model measure the others against the first.
             listed = dict.fromkeys(party for party in election["parties"] if party != OTHER)
@@ -170,4 +208,27 @@ def load_calendar(changes: Mapping[str, Any] | None = None) -> Calendar:
             election["parties"] = [*dict.fromkeys([*established, *listed]), OTHER]
         content["elections"][key] = election
         inherited = {"previous": key, "map": election["map"], "parties": election["parties"]}
+        inherited["leaders"] = _unended(election.get("leaders"))
     return Calendar.model_validate(content)
+
+
+def _laid_over(entry: Mapping[str, Any], change: Mapping[str, Any]) -> dict[str, Any]:
+    """An entry with a change made. Tables merge key by key, labels are added, and any other value is replaced."""
+    merged = dict(entry)
+    for key, value in change.items():
+        if isinstance(value, Mapping) and isinstance(entry.get(key), Mapping):
+            value = _laid_over(entry[key], value)
+        elif key == "labels" and isinstance(value, list):
+            value = [*entry.get(key, ()), *value]
+        merged[key] = value
+    return merged
+
+
+def _unended(leaders: Any) -> dict[str, list[Any]]:
+    """The terms that have no end. What is not a table of lists is left for validation to name."""
+    parties = leaders.items() if isinstance(leaders, Mapping) else ()
+    return {
+        party: [term for term in terms if not (isinstance(term, Mapping) and "end_date" in term)]
+        for party, terms in parties
+        if isinstance(terms, list)
+    }

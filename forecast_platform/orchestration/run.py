@@ -77,9 +77,8 @@ class Run:
     def opening_calendar(self) -> Calendar:
         """The calendar as the cycle opened. What is fitted with it serves every as-of date, and outlasts the writ."""
         opening = self.whole_calendar.known_on(self.case.election, self.whole_calendar.cycle_start(self.case.election))
-        undated = self.election.model_copy(
-            update=dict.fromkeys(("writ_date", "vote_date", "wikipedia_title")) | {"candidates_complete": False}
-        )
+        unset = dict.fromkeys(("writ_date", "vote_date", "wikipedia_title"))
+        undated = self.election.model_copy(update=unset | {"candidates_complete": False, "leaders": {}})
         return opening.model_copy(update={"elections": opening.elections | {undated.id: undated}})
 
     @property

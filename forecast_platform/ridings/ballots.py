@@ -35,6 +35,7 @@ def assumed_ballot(
     """Fill in a partial list of candidates.
 
     Parties run in all of their regions. Members and leaders run in the riding that takes most of their old one.
+    A row that is not running retires the person whom it names, or the incumbent; with neither, it withdraws the party.
     """
     slots = {
         (riding, party): _unnamed(riding, party)
@@ -47,27 +48,39 @@ def assumed_ballot(
     placed = stated[stated["running"] & (stated["person"] != "")]
     people = {*placed["candidate"], *zip(placed["riding"], placed["person"], strict=True)}
     seats = set(zip(placed["riding"], placed["party"], placed["person"], strict=True))
+    retiring = ~stated["running"] & ((stated["person"] != "") | stated["incumbent"])
+    retirements = {riding: rows.to_dict("records") for riding, rows in stated[retiring].groupby("riding")}
     for row in _expected(members, previous, election, standing_again):
         heirs = overlap[:, np.searchsorted(previous.geography.ridings, row["riding"])]
-        riding = geography.ridings[heirs.argmax()]
+        row["riding"] = riding = geography.ridings[heirs.argmax()]
         # Someone whom the file places in another riding or party has left this one.
         listed = not people.isdisjoint([row["candidate"], (riding, row["person"])])
-        if heirs.any() and (not listed or (riding, row["party"], row["person"]) in seats):
-            slots[riding, row["party"]] = row | {"riding": riding}
-    return pd.DataFrame(_amended(slots, stated), columns=COLUMNS)
+        confirmed = (riding, row["party"], row["person"]) in seats
+        if heirs.any() and (confirmed or not (listed or _retires(row, retirements.get(riding, [])))):
+            slots[riding, row["party"]] = row
+    return pd.DataFrame(_amended(slots, stated[~retiring]), columns=COLUMNS)
 
 
 def _expected(members: pd.DataFrame, previous: Vote, election: Election, standing_again: float) -> list[Row]:
     """Members probably run again, for their party of today. Leaders do, where they sit or else where they last ran."""
-    led = {name: party for party, names in election.leaders.items() for name in names}
+    led = {name: party for party, names in election.last_leaders.items() for name in names}
     sitting = members.dropna(subset="party").rename(columns={"member": "candidate"})
     party = [led.get(name, party) for name, party in zip(sitting["candidate"], sitting["party"], strict=True)]
     sitting = with_people(sitting.assign(party=party, incumbent=True), election.parties)
-    leading = leads(sitting, election.leaders)
-    unseated = previous.candidates[leads(previous.candidates, election.leaders)]
+    leading = leads(sitting, election.last_leaders)
+    unseated = previous.candidates[leads(previous.candidates, election.last_leaders)]
     unseated = unseated[~unseated["person"].isin(sitting["person"][leading])].assign(incumbent=False, chance=1.0)
     sitting = sitting.assign(chance=np.where(leading, 1.0, standing_again))
     return [row for rows in (sitting, unseated) for row in rows[COLUMNS].to_dict("records")]
+
+
+def _retires(expected: Row, retirements: list[Row]) -> bool:
+    """Whether one of a riding's retirements is this person's: by name, or as the party's sitting member."""
+    return any(
+        row["person"] == expected["person"] != ""
+        or (row["incumbent"] and expected["incumbent"] and row["party"] == expected["party"])
+        for row in retirements
+    )
 
 
 def _amended(slots: dict[tuple[int, str], Row], stated: pd.DataFrame) -> list[Row]:
@@ -78,10 +91,10 @@ def _amended(slots: dict[tuple[int, str], Row], stated: pd.DataFrame) -> list[Ro
         held = slots.get(key, _unnamed(*key))
         same = row["person"] in ("", held["person"])
         if not row["running"]:
-            if row["party"] != OTHER:
-                slots.pop(key, None)
-            elif same:
+            if row["party"] == OTHER:
                 slots[key] = _unnamed(*key)
+            else:
+                slots.pop(key, None)
         elif held["incumbent"] and (row["incumbent"] or (row["person"] and same)):
             slots[key] = held | {"chance": 1.0}
         elif row["party"] == OTHER and not same:

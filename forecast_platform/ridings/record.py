@@ -51,7 +51,7 @@ class Record:
         earlier = self._runs([last.previous])
         winners = {*earlier["person"][earlier["elected"]], *self._winners(self._byelections(last))["person"]}
         incumbent = rows["incumbent"].fillna(rows["person"].isin(winners)).astype(bool)
-        return replace(vote, candidates=rows.assign(incumbent=incumbent, leader=leads(rows, last.leaders)))
+        return replace(vote, candidates=rows.assign(incumbent=incumbent, leader=leads(rows, last.last_leaders)))
 
     def overlap(self, election: Election, geography: Geography, previous: Vote, ballot: pd.DataFrame) -> np.ndarray:
         """[ridings, last election's ridings]: where each riding's voters were last time."""
@@ -69,7 +69,7 @@ class Record:
         """`last` is the last result on this election's map, and `previous` the same on its own."""
         geography, parties = last.geography, self.parties
         ballot = ballot[ballot["riding"].isin(geography.ridings)]
-        ballot = ballot.assign(leader=leads(ballot, election.leaders))
+        ballot = ballot.assign(leader=leads(ballot, election.last_leaders))
         running = geography.grid(ballot, "chance", parties) > 0
         byelections = self._byelections(election)
         byelections = byelections[byelections["riding"].isin(previous.geography.ridings)]

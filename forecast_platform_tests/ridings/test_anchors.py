@@ -177,6 +177,41 @@ def test_a_partial_file_changes_only_what_it_names():
     assert before["inputs"].description.str.startswith("With no candidates file").any()
 
 
+RETIREMENTS = [
+    {"candidate": name("LPC", HERE)},
+    {"candidate": name("LPC", HERE), "incumbent": True},
+    {"candidate": "Name Misspelt", "incumbent": True},
+    {"incumbent": True},
+]
+
+
+@pytest.mark.parametrize("who", RETIREMENTS)
+def test_a_member_who_is_not_running_retires_and_the_party_stays(who):
+    results = result(local=STRONGHOLD)
+    retirement = {"party": "LPC", "running": False, **who}
+    successor = {"party": "LPC", "candidate": "Candidate Fresh"}
+    replaced = at(anchored(results, candidates=listed(successor)))
+    assert 0.4 < replaced["LPC"] < at(anchored(results))["LPC"]
+    for rows in ([retirement], [retirement, successor], [successor, retirement]):
+        tables = anchored(results, candidates=listed(*rows))
+        assert at(tables).equals(replaced)
+        assert not at(tables, "incumbent").any()
+        assert (at(tables, "candidate").fillna("")["LPC"] == "Candidate Fresh") == (successor in rows)
+
+
+def test_another_person_who_is_not_running_leaves_the_member_alone():
+    results = result(local=STRONGHOLD)
+    rows = [{"party": party, "candidate": "Candidate Dropped", "running": False} for party in ("LPC", "CPC")]
+    assert anchored(results, candidates=listed(*rows))["riding_anchors"].equals(anchored(results)["riding_anchors"])
+
+
+def test_a_member_can_leave_one_party_and_run_for_another():
+    member = {"candidate": name("LPC", HERE), "incumbent": True}
+    joins, leaves = member | {"party": "CPC"}, member | {"party": "LPC", "running": False}
+    both, one = (anchored(result(), candidates=listed(*rows)) for rows in ([leaves, joins], [joins]))
+    assert both["riding_anchors"].equals(one["riding_anchors"])
+
+
 def test_a_file_can_move_a_member_to_run_alone():
     alone = {"party": "OTH", "candidate": name("LPC", HERE), "independent": True, "incumbent": True}
     tables = anchored(result(), candidates=listed(alone))
