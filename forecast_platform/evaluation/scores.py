@@ -29,8 +29,9 @@ def score_forecast(
     rows = riding_forecast[riding_forecast["riding"].isin(actual["riding"])].merge(actual, "outer", ["riding", "party"])
     forecast = ["win_probability", "share_mean", "share_p10", "share_p90"]
     rows = rows.assign(won=rows["won"].eq(True), **rows[forecast].fillna(0.0))
-    ridings = rows["riding"].nunique()
-    called = rows.sort_values(["win_probability", "share_mean"]).drop_duplicates("riding", keep="last")
+    decided = rows[rows.groupby("riding")["won"].transform("any")]  # A tied riding has no winner to call.
+    ridings = decided["riding"].nunique()
+    called = decided.sort_values(["win_probability", "share_mean"]).drop_duplicates("riding", keep="last")
     ran = rows[rows["share"].notna() & (rows["party"] != OTHER)]
     ran = ran.assign(covered=ran["share"].between(ran["share_p10"], ran["share_p90"]))
     compared = ran[ran["party"].isin(COMPARED_PARTIES)]
@@ -39,7 +40,7 @@ def score_forecast(
     metrics = {
         "ridings": ridings,
         "ridings_right": called["won"].sum(),
-        "brier": ((rows["win_probability"] - rows["won"]) ** 2).sum() / ridings,
+        "brier": ((decided["win_probability"] - decided["won"]) ** 2).sum() / ridings,
         "log_score": -np.log(rows.loc[rows["won"], "win_probability"].clip(lower=LEAST_PROBABILITY)).mean(),
         "share_error": 100 * (compared["share_mean"] - compared["share"]).abs().mean(),
         "share_coverage": compared["covered"].mean(),
@@ -48,7 +49,7 @@ def score_forecast(
         "seat_coverage": contending["won"].between(contending["seats_p10"], contending["seats_p90"]).mean(),
     }
     scores = pd.DataFrame({"metric": list(metrics), "value": list(metrics.values())}).dropna()
-    standing = rows[rows["share"].notna() | (rows["win_probability"] > 0)]
+    standing = decided[decided["share"].notna() | (decided["win_probability"] > 0)]
     bins = (standing["win_probability"] * BINS).astype(int).clip(upper=BINS - 1).rename("bin")
     calibration = standing.groupby(bins).agg(
         candidates=("won", "size"), predicted=("win_probability", "mean"), observed=("won", "mean")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.winners import elected
 from forecast_platform.ridings.ballots import full_ballot
 from forecast_platform.ridings.careers import leads, trace_careers
 from forecast_platform.ridings.contest import Contest
@@ -139,4 +140,4 @@ class Record:
 
     @staticmethod
     def _winners(byelections: pd.DataFrame) -> pd.DataFrame:
-        return byelections.sort_values("votes").drop_duplicates("riding", keep="last")
+        return byelections[elected(byelections)]

@@ -104,7 +104,7 @@ def _out_by(releases: Mapping[str, Release], day: dt.date) -> list[str]:
 
 
 def _read_tables(path: Path, election: Election, calendar: Calendar) -> object:
-    return read_official(path.parent, election, calendar)
+    return read_official(path.with_name(RIDINGS_FILE), path.with_name(CANDIDATES_FILE), election, calendar)
 
 
 def _read_turnout(path: Path) -> object:

@@ -104,3 +104,15 @@ def read_rows(
                 raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
     rows = [KeptRow(source, sheet, row) for sheet in sheets for row in sheet.rows]
     return rows, [note for sheet in sheets for note in sheet.notes(source)]
+
+
+def shareable(rows: Iterable[KeptRow]) -> tuple[list[KeptRow], list[Note]]:
+    """The rows that are neither hidden nor marked private, and a note on each other. For files with no private view."""
+    shown, notes = [], []
+    for kept in rows:
+        if kept.row.hidden or kept.marked_public() is False:
+            state = "hidden" if kept.row.hidden else "marked private"
+            notes.append(kept.note(None, f"it is {state}, and whatever is used of this file is published"))
+        else:
+            shown.append(kept)
+    return shown, notes

@@ -39,6 +39,13 @@ def scored(election="2021", model="microsimulation"):
     return score_forecast(RIDING_FORECAST, SEAT_FORECAST, ACTUAL, election, 1, model)
 
 
+def test_a_tied_riding_is_scored_on_its_shares_alone():
+    tied = ACTUAL.assign(votes=[46, 46, 8, 35, 45, 20], elected=ACTUAL.elected & (ACTUAL.riding != 35001))
+    scores = score_forecast(RIDING_FORECAST, SEAT_FORECAST, tied, "2021", 1, "model")["backtest_scores"]
+    by_metric = scores.set_index("metric").value[["ridings", "brier", "share_error"]]
+    assert by_metric.tolist() == pytest.approx([1, 0.36 + 0.09 + 0.81, (4 + 1 + 5) / 3])
+
+
 def test_scores_by_hand():
     assert scored()["backtest_scores"].set_index("metric").value.to_dict() == pytest.approx(
         {

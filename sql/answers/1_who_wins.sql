@@ -41,7 +41,7 @@ ORDER BY seats_mean DESC;
 -- The House at the last election and today, and the forecast's gains against both. Vacant seats have a row of their own.
 CREATE VIEW standings AS
 WITH
-    elected AS (SELECT elected_party AS party, count(*) AS seats FROM members GROUP BY ALL),
+    elected AS (SELECT coalesce(elected_party, 'vacant') AS party, count(*) AS seats FROM members GROUP BY ALL),
     sitting AS (SELECT coalesce(party, 'vacant') AS party, count(*) AS seats FROM members GROUP BY ALL)
 SELECT
     party,  -- Party code, or vacant.

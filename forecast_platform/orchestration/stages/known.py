@@ -14,7 +14,7 @@ from forecast_platform.sources.census.microdata import read_microdata
 from forecast_platform.sources.known import people, polls, results
 from forecast_platform.sources.known.candidates import candidate_files, known_candidates
 from forecast_platform.sources.known.releases import Input, inputs_table
-from forecast_platform.sources.results.members import sitting_members
+from forecast_platform.sources.results.members import sitting_members, ties
 
 GROUP = "as_of"
 
@@ -57,7 +57,7 @@ def known_results(data: Path, calendar: Calendar, election: Election, as_of: dt.
     """Earlier elections' results, this election's ridings, and who holds each seat on the as-of date."""
     known = results.known_results(**tables, data=data, calendar=calendar, election=election, as_of=as_of)
     members = sitting_members(known["results"], known["byelections"], known["house_changes"], calendar, election)
-    return known | {"members": members}
+    return known | {"members": members, "inputs": pd.concat([known["inputs"], inputs_table(ties(members))])}
 
 
 @stage(

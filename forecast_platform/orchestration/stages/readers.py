@@ -1,5 +1,6 @@
 """Readers: everything in the data folder and the home, whatever its date."""
 
+import datetime as dt
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -60,9 +61,9 @@ def crosstabs(
     "sources",
     files=lambda run: result_files(run.data, run.home, run.whole_calendar),
 )
-def results(data: Path, home: Home, whole_calendar: Calendar) -> Frames:
+def results(data: Path, home: Home, whole_calendar: Calendar, today: dt.date) -> Frames:
     """Elections Canada's results and transpositions, with by-elections, floor crossings and vacancies."""
-    return collect_results(data, home, whole_calendar)
+    return collect_results(data, home, whole_calendar, today)
 
 
 def _survey_files(run: Run) -> list[Path]:

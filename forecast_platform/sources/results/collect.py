@@ -9,63 +9,108 @@ import pandas as pd
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.home import Home
-from forecast_platform.domain.tables import TABLES, Frames
+from forecast_platform.domain.tables import TABLES, Frames, conform
+from forecast_platform.sources.kept import only, source_name, spellings
+from forecast_platform.sources.known.results import final_result
+from forecast_platform.sources.notes import Note, reading_notes
+from forecast_platform.sources.results.counts import Count
 from forecast_platform.sources.results.election_night import ELECTION_NIGHT_FILE, read_election_night
-from forecast_platform.sources.results.house import read_byelections, read_house_changes
+from forecast_platform.sources.results.house import SeatRecord, read_byelections, read_house_changes
 from forecast_platform.sources.results.official import CANDIDATES_FILE, RIDINGS_FILE, read_official
+from forecast_platform.sources.results.succession import check_spacing, follow_seats, overlay
 from forecast_platform.sources.results.transposition import read_transposition
 
 _PAIR = (RIDINGS_FILE, CANDIDATES_FILE)
 _DATED_RECORDS = {"byelections": read_byelections, "house_changes": read_house_changes}
 
 
+def count_files(data: Path, home: Home, election: str) -> list[Path]:
+    """An election's official tables and election-night files."""
+    names = (f"results/{election}/{name}" for name in (*_PAIR, ELECTION_NIGHT_FILE))
+    return [path for name in names for folder in (data, home.root) for path in _found(folder, name)]
+
+
 def result_files(data: Path, home: Home, calendar: Calendar) -> list[Path]:
     """Every file that `collect_results` may read."""
-    patterns = [f"results/{key}/{name}" for key in calendar.elections for name in (*_PAIR, ELECTION_NIGHT_FILE)]
-    patterns += [release.file for release in calendar.transpositions.values()]
-    records = [path for table in _DATED_RECORDS for path in _record_files(table, data, home)]
-    return [path for pattern in patterns for path in _found(pattern, data, home)] + records
+    files = [path for election in calendar.elections for path in count_files(data, home, election)]
+    for release in calendar.transpositions.values():
+        files += _found(data, release.file) + _found(home.root, release.file)
+    return files + [path for table in _DATED_RECORDS for paths in _record_files(table, data, home) for path in paths]
 
 
-def collect_results(data: Path, home: Home, calendar: Calendar) -> Frames:
+def collect_results(data: Path, home: Home, calendar: Calendar, today: dt.date = dt.date.max) -> Frames:
     """Read every stage of every election that is there, with the by-elections and the changes in the House."""
-    counts = list(_counts(data, home, calendar))
-    frames = {table: _stack(table, [each[table] for each in counts]) for table in ("results", "result_ridings")}
-    maps = {name: set(ridings) for name, ridings in frames["result_ridings"].groupby("map").riding}
+    counts, notes = [], []
+    for count, replaced in _counts(data, home, calendar):
+        counts.append(count)
+        notes += [note._replace(source=source_name(Path(note.source), data, home)) for note in count.notes]
+        for path in replaced:
+            notes.append(Note(source_name(path, data, home), "file", path.name, None, "the home's file replaces it"))
+    results = _stack("results", [count.candidates for count in counts])
+    result_ridings = _stack("result_ridings", [count.ridings for count in counts])
+    maps = {name: set(ridings) for name, ridings in result_ridings.groupby("map").riding}
 
     def ridings_on(day: dt.date) -> set[int] | None:
         held = [each for each in calendar.elections.values() if each.vote_date and each.vote_date <= day]
         return maps.get(held[-1].map) if held else None
 
+    records: dict[str, list[SeatRecord]] = {}
     for table, read in _DATED_RECORDS.items():
-        files = [read(path, calendar, ridings_on) for path in _record_files(table, data, home)]
-        seats = {seat: rows for file in files for seat, rows in file.groupby(["date", "riding"])}
-        frames[table] = _stack(table, [seats[seat] for seat in sorted(seats)])
-    return frames
+        files = map(only, _record_files(table, data, home))
+        shared, own = (read(f, source_name(f, data, home), calendar, ridings_on) if f else ([], []) for f in files)
+        records[table], replacements = overlay(shared[0], own[0])
+        notes += shared[1] + own[1] + replacements
+    byelections, changes = records["byelections"], records["house_changes"]
+    check_spacing(byelections)
+    notes += follow_seats(changes + byelections, _winners(results), calendar, today)
+    runners = [{**record._asdict(), **runner._asdict()} for record in byelections for runner in record.runners]
+    return conform(
+        results=results,
+        result_ridings=result_ridings,
+        byelections=pd.DataFrame(runners),
+        house_changes=pd.DataFrame(changes),
+        reading_notes=reading_notes(notes),
+    )
 
 
-def _counts(data: Path, home: Home, calendar: Calendar) -> Iterator[Frames]:
+def _counts(data: Path, home: Home, calendar: Calendar) -> Iterator[tuple[Count, list[Path]]]:
+    """Each count, with the data folder's files that the home's replace."""
+
+    def versions(name: str) -> list[Path]:
+        return [path for folder in dict.fromkeys((data, home.root)) if (path := only(_found(folder, name)))]
+
     for key, election in calendar.elections.items():
-        ridings, candidates = (_found(f"results/{key}/{name}", data, home) for name in _PAIR)
-        for path in ridings + candidates:
-            for name in _PAIR:
-                if not path.with_name(name).exists():
+        ridings, candidates = (versions(f"results/{key}/{name}") for name in _PAIR)
+        for paths, others, name in ((ridings, candidates, CANDIDATES_FILE), (candidates, ridings, RIDINGS_FILE)):
+            for path in paths:
+                if path.parent not in [other.parent for other in others]:
                     raise InputError(path.with_name(name), f"is missing, and {path.name} is no use without it")
         if ridings:
-            yield read_official(ridings[-1].parent, election, calendar)
-        if night := _found(f"results/{key}/{ELECTION_NIGHT_FILE}", data, home):
-            yield read_election_night(night[-1], election, calendar)
+            yield read_official(ridings[-1], candidates[-1], election, calendar), ridings[:-1] + candidates[:-1]
+        if night := versions(f"results/{key}/{ELECTION_NIGHT_FILE}"):
+            yield read_election_night(night[-1], election, calendar), night[:-1]
     for release in calendar.transpositions.values():
-        if found := _found(release.file, data, home):
-            yield read_transposition(found[-1], release, calendar)
+        if found := versions(release.file):
+            yield read_transposition(found[-1], release, calendar), found[:-1]
 
 
-def _found(pattern: str, data: Path, home: Home) -> list[Path]:
-    return [path for folder in (data, home.root) for path in sorted(folder.glob(pattern))]
+def _found(folder: Path, pattern: str) -> list[Path]:
+    """The files with a name in any spelling, or else the last of those that fit it as a pattern."""
+    return ("*" not in pattern and spellings(folder, pattern)) or sorted(folder.glob(pattern))[-1:]
 
 
-def _record_files(table: str, data: Path, home: Home) -> list[Path]:
-    return [path for path in (data / "results" / f"{table}.csv", home.root / f"{table}.csv") if path.exists()]
+def _record_files(table: str, data: Path, home: Home) -> tuple[list[Path], list[Path]]:
+    """The data folder's files of a table, and the home's, which may be in its root or in `results/`."""
+    shared = spellings(data, f"results/{table}")
+    own = spellings(home.root, table) + spellings(home.root, f"results/{table}")
+    return shared, [path for path in own if path not in shared]
+
+
+def _winners(results: pd.DataFrame) -> dict[tuple[str, int], str | None]:
+    """The party elected in each election and riding; None after a tie."""
+    first = results.drop_duplicates(["election", "stage", "riding"])
+    rows = (row for election in first.election.unique() for row in final_result(first, election).itertuples())
+    return {(row.election, row.riding): row.party if row.elected else None for row in rows}
 
 
 def _stack(table: str, frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,16 +1,37 @@
 """What the readers of vote counts have in common."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from forecast_platform.domain.errors import InputError
-from forecast_platform.domain.tables import Frames, conform
+from forecast_platform.domain.tables import TABLES
+from forecast_platform.domain.winners import elected
 from forecast_platform.sources.cells import parse_count
+from forecast_platform.sources.notes import Note
 from forecast_platform.sources.results.ridings import check_map
-from forecast_platform.sources.spreadsheet import Row, Sheet
+from forecast_platform.sources.spreadsheet import Required, Row, Sheet, read_sheet
 
 MAX_COUNT = 1_000_000
+
+
+class Count(NamedTuple):
+    """One stage of an election: its rows of `results` and `result_ridings`, and notes whose source is a file's path."""
+
+    candidates: pd.DataFrame
+    ridings: pd.DataFrame
+    notes: list[Note]
+
+
+def read_whole(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None = None) -> Sheet:
+    """Read a table of results. A hidden row can be neither published nor done without, so it is an error."""
+    sheet = read_sheet(path, required, aliases)
+    if hidden := next((row for row in sheet.rows if row.hidden), None):
+        cause = "is hidden, in whole or in part, and results are published: show every row and column"
+        raise InputError(path, cause, hidden.number)
+    return sheet
 
 
 def count(sheet: Sheet, row: Row, column: str, blank: int | None = None) -> int:
@@ -45,12 +66,17 @@ def check_totals(path: Path, candidates: pd.DataFrame, ridings: pd.DataFrame, so
         raise InputError(path, f"{cause}: the file is cut short or altered")
 
 
-def result_frames(candidates: pd.DataFrame, ridings: pd.DataFrame, election: str, stage: str, map: str) -> Frames:
-    """Mark the winners and label both tables. Of two candidates level on votes, the earlier row wins."""
-    candidates = candidates.sort_values(["riding", "votes"], ascending=[True, False], kind="stable")
+def declare(
+    candidates: pd.DataFrame, ridings: pd.DataFrame, notes: list[Note], election: str, stage: str, map: str
+) -> Count:
+    """Mark the winners and label both tables, in an order that owes nothing to the file's."""
+    candidates = candidates.assign(elected=elected(candidates))
+    order = ["riding", "votes", "elected", "party", "candidate", "independent"]
     labels = {"election": election, "stage": stage, "map": map}
     names = {name: ridings[name].str.replace("--", "—").str.strip() for name in ("riding_name", "riding_name_fr")}
-    return conform(
-        results=candidates.assign(elected=~candidates.riding.duplicated(), **labels),
-        result_ridings=ridings.assign(**labels, **names).sort_values("riding"),
+    results = TABLES["results"].conform(candidates.assign(**labels))
+    return Count(
+        results.sort_values(order, ascending=[column not in ("votes", "elected") for column in order]),
+        TABLES["result_ridings"].conform(ridings.assign(**labels, **names).sort_values("riding")),
+        notes,
     )

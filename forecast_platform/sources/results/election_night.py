@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
-from forecast_platform.domain.tables import Frames
+from forecast_platform.sources.notes import Note
 from forecast_platform.sources.results.affiliations import Affiliations
-from forecast_platform.sources.results.counts import check_ridings, check_totals, count, result_frames
+from forecast_platform.sources.results.counts import Count, check_ridings, check_totals, count, declare, read_whole
 from forecast_platform.sources.results.ridings import check_map, riding_number
-from forecast_platform.sources.spreadsheet import read_sheet
 
 ELECTION_NIGHT_FILE = "EventResults.txt"
 STAGES = ("preliminary", "validated", "judicially certified")
@@ -30,14 +30,15 @@ HEADINGS = {
 }
 
 
-def read_election_night(path: Path, election: Election, calendar: Calendar) -> Frames:
+def read_election_night(path: Path, election: Election, calendar: Calendar) -> Count:
     """Read each riding's latest stage of counting. The file has neither electors nor incumbency."""
     required = [name for name in HEADINGS if name not in ("percent", "middle_names")]
-    sheet = read_sheet(path, required, {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
+    sheet = read_whole(path, required, {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
     affiliations = Affiliations(calendar)
-    records = []
+    records, notes = [], sheet.notes(str(path), {name: name for name in HEADINGS if name != "percent"})
     for row in sheet.rows:
         if row.get("riding").startswith("*"):
+            notes.append(Note(str(path), "row", str(row.number), "a footnote"))
             continue
         with sheet.reading(row):
             if (stage := fold(row.get("stage"))) not in STAGES:
@@ -60,7 +61,13 @@ def read_election_night(path: Path, election: Election, calendar: Calendar) -> F
     check_map(path, {record["riding"] for record in records}, election.map)
     counts = pd.DataFrame(records)
     candidates = counts[counts.step == counts.groupby("riding").step.transform("max")]
-    ridings = candidates.drop_duplicates("riding")
+    ridings = candidates.drop_duplicates(["riding", "valid_votes", "ballots"])
+    if len(other := ridings[ridings.riding.duplicated()]):
+        cause = f"the ballots of riding {other.riding.iloc[0]} differ from those in its other rows"
+        raise InputError(path, cause, int(other.row.iloc[0]))
     check_ridings(path, ridings, election.map)
     check_totals(path, candidates, ridings, "its total of ballots")
-    return result_frames(candidates, ridings, election.id, "election_night", election.map)
+    if earlier := len(counts) - len(candidates):
+        reason = "a later stage of counting replaces each of them"
+        notes.append(Note(str(path), "row", f"{earlier:,} rows", "an earlier stage of the count", reason))
+    return declare(candidates, ridings, notes, election.id, "election_night", election.map)

@@ -5,8 +5,21 @@ from typing import Any
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
-from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.tables import TABLES
+from forecast_platform.domain.winners import elected
+from forecast_platform.sources.known.releases import Input
+from forecast_platform.sources.known.results import final_result
+
+
+def _returns(counts: pd.DataFrame, change: str) -> list[dict[str, Any]]:
+    """What each contest did to its seat. One that elected nobody was a tie."""
+    contests = counts.sort_values("elected").drop_duplicates(["date", "riding"], keep="last")
+    tie = {"change": "tie", "member": None, "party": None}
+    return [
+        {"date": row.date, "riding": row.riding}
+        | ({"change": change, "member": row.candidate, "party": row.party} if row.elected else tie)
+        for row in contests.itertuples()
+    ]
 
 
 def sitting_members(
@@ -18,28 +31,20 @@ def sitting_members(
 ) -> pd.DataFrame:
     """Who holds each seat of the parliament that `election` will replace, on that parliament's own map."""
     start = pd.Timestamp(calendar.cycle_start(election.id))
-    winners = results[(results.election == election.previous) & (results.stage != "transposed") & results.elected]
-    seats: dict[Any, dict[str, Any]] = {
-        winner.riding: {
-            "riding": winner.riding,
-            "member": winner.candidate,
-            "party": winner.party,
-            "elected_party": winner.party,
-            "since_date": start,
-            "change": "election",
-        }
-        for winner in winners.sort_values("stage", key=lambda stage: stage == "official").itertuples()
-    }
-    returned = byelections.sort_values("votes", ascending=False, kind="stable").drop_duplicates(["date", "riding"])
-    records = [*house_changes.to_dict("records"), *returned.assign(change="byelection").to_dict("records")]
-    for record in sorted(records, key=lambda record: record["date"]):
+    general = _returns(final_result(results, str(election.previous)).assign(date=start), "election")
+    seats = {seat["riding"]: seat | {"elected_party": seat["party"]} for seat in general}
+    returned = _returns(byelections.assign(elected=elected(byelections, ["date", "riding"])), "byelection")
+    for record in sorted([*house_changes.to_dict("records"), *returned], key=lambda record: record["date"]):
         day, seat = record["date"], seats.get(record["riding"])
-        if seat is None or day <= start or (election.vote_date and day.date() >= election.vote_date):
-            continue
-        if record["change"] != "crossing":
-            seat["member"] = record.get("candidate")
-        elif seat["change"] == "vacancy":
-            cause = f"riding {seat['riding']} is vacant on {day:%Y-%m-%d}, so nobody can cross: add its by-election"
-            raise InputError("house_changes.csv", cause)
-        seat |= {"party": record["party"], "since_date": day, "change": record["change"]}
-    return TABLES["members"].conform(pd.DataFrame([seats[riding] for riding in sorted(seats)]))
+        if seat and day > start and not (election.vote_date and day.date() >= election.vote_date):
+            seat |= record if record["change"] == "crossing" else {"member": None} | record
+    members = pd.DataFrame([seats[riding] for riding in sorted(seats)])
+    return TABLES["members"].conform(members.rename(columns={"date": "since_date"}))
+
+
+def ties(members: pd.DataFrame) -> list[Input]:
+    """A row of `inputs` for each seat that a tie has left without a member."""
+    return [
+        ("results", f"The count in riding {seat.riding} is a tie, so it has no member", seat.since_date, "provisional")
+        for seat in members[members.change == "tie"].itertuples()
+    ]

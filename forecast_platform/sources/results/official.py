@@ -1,16 +1,17 @@
 """The official voting results: table 11 has the ridings, and table 12 the candidates."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from forecast_platform.domain.calendar import Calendar, Election
-from forecast_platform.domain.tables import Frames
+from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import is_blank
 from forecast_platform.sources.results.affiliations import INCUMBENT_MARK, Affiliations
-from forecast_platform.sources.results.counts import check_ridings, check_totals, count, result_frames
+from forecast_platform.sources.results.counts import Count, check_ridings, check_totals, count, declare, read_whole
 from forecast_platform.sources.results.ridings import check_map, riding_number
-from forecast_platform.sources.spreadsheet import Sheet, read_sheet
+from forecast_platform.sources.spreadsheet import Sheet
 
 RIDINGS_FILE = "table_tableau11.csv"
 CANDIDATES_FILE = "table_tableau12.csv"
@@ -23,51 +24,56 @@ HEADINGS = {
     "candidate": "Candidate/Candidat",
     "votes": "Votes Obtained/Votes obtenus",
     "majority": "Majority/Majorité",
+    "winner": "Elected Candidate/Candidat élu",
 }
+_TOTALS = ("electors", "valid_votes", "ballots")
 
 
-def read_official(folder: Path, election: Election, calendar: Calendar) -> Frames:
-    """Read the pair of tables in a folder, each as a check on the other."""
-    ridings = read_table_11(folder / RIDINGS_FILE, election)
-    candidates = read_table_12(folder / CANDIDATES_FILE, election, calendar)
-    check_totals(folder / CANDIDATES_FILE, candidates, ridings, "table 11")
-    return result_frames(candidates, ridings, election.id, "official", election.map)
+def read_official(ridings_file: Path, candidates_file: Path, election: Election, calendar: Calendar) -> Count:
+    """Read the pair of tables, each as a check on the other."""
+    table_11 = _read(ridings_file, "riding", "name", *_TOTALS)
+    ridings = _ridings(table_11, election)
+    table_12 = _read(candidates_file, "riding", "candidate", "votes")
+    candidates = _candidates(table_12, dict(zip(ridings.riding, ridings.winner, strict=True)), election, calendar)
+    check_totals(candidates_file, candidates, ridings, "table 11")
+    notes = table_11.notes(str(ridings_file))
+    notes += table_12.notes(str(candidates_file), {column: column for column in table_12.named - {"name"}})
+    return declare(candidates, ridings, notes, election.id, "official", election.map)
 
 
-def read_table_11(path: Path, election: Election) -> pd.DataFrame:
-    """Each riding's names and totals."""
-    totals = ("electors", "valid_votes", "ballots")
-    sheet = _read(path, "riding", "name", *totals)
+def _ridings(sheet: Sheet, election: Election) -> pd.DataFrame:
+    """Each riding's names and totals, and the name and party of its winner as one text."""
     records: list[dict[str, object]] = []
     for row in sheet.rows:
         with sheet.reading(row):
             english, _, french = row.get("name").partition("/")
-            counts = {column: count(sheet, row, column) for column in totals}
+            counts = {column: count(sheet, row, column) for column in _TOTALS}
             if counts["valid_votes"] > counts["ballots"] or not counts["electors"]:
                 raise ValueError("there are more valid votes than ballots, or no electors")
-            names = {"riding_name": english, "riding_name_fr": french or english}
+            names = {"riding_name": english, "riding_name_fr": french or english, "winner": row.get("winner")}
             records.append({"row": row.number, "riding": riding_number(row.get("riding")), **names, **counts})
     ridings = pd.DataFrame(records)
-    check_ridings(path, ridings, election.map)
+    check_ridings(sheet.path, ridings, election.map)
     return ridings
 
 
-def read_table_12(path: Path, election: Election, calendar: Calendar) -> pd.DataFrame:
-    """Each candidate's votes, with those whom the table gives a majority first."""
-    sheet = _read(path, "riding", "candidate", "votes")
-    rows = sorted(sheet.rows, key=lambda row: is_blank(row.get("majority")))
-    parted = Affiliations(calendar).split([row.get("candidate") for row in rows])
+def _candidates(sheet: Sheet, winners: Mapping[int, str], election: Election, calendar: Calendar) -> pd.DataFrame:
+    """Each candidate's votes. `declared` marks one who has a majority here, or whom `winners` names."""
+    parted = Affiliations(calendar).split([row.get("candidate") for row in sheet.rows])
     records = []
-    for row, (name, affiliation) in zip(rows, parted, strict=True):
+    for row, (name, affiliation) in zip(sheet.rows, parted, strict=True):
         with sheet.reading(row):
             riding, votes = riding_number(row.get("riding")), count(sheet, row, "votes")
             if not name:
                 raise ValueError("the candidate is not named")
-            records.append((riding, name, *affiliation, INCUMBENT_MARK in row.get("candidate"), votes))
-    candidates = pd.DataFrame(records, columns=["riding", "candidate", "party", "independent", "incumbent", "votes"])
-    check_map(path, set(candidates.riding), election.map)
+            named = set(fold(name).split()) <= set(fold(winners.get(riding, "")).split())
+            declared = named or not is_blank(row.get("majority"))
+            records.append((riding, name, *affiliation, INCUMBENT_MARK in row.get("candidate"), votes, declared))
+    columns = ["riding", "candidate", "party", "independent", "incumbent", "votes", "declared"]
+    candidates = pd.DataFrame(records, columns=columns)
+    check_map(sheet.path, set(candidates.riding), election.map)
     return candidates
 
 
 def _read(path: Path, *required: str) -> Sheet:
-    return read_sheet(path, required, {name: (both, both.split("/")[0]) for name, both in HEADINGS.items()})
+    return read_whole(path, required, {name: (both, both.split("/")[0]) for name, both in HEADINGS.items()})

@@ -8,11 +8,9 @@ import pandas as pd
 from forecast_platform.domain.calendar import Calendar, Transposition
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.parties import OTHER
-from forecast_platform.domain.tables import Frames
 from forecast_platform.sources.results.affiliations import Affiliation, Affiliations
-from forecast_platform.sources.results.counts import check_ridings, count, result_frames
+from forecast_platform.sources.results.counts import Count, check_ridings, count, declare, read_whole
 from forecast_platform.sources.results.ridings import riding_number
-from forecast_platform.sources.spreadsheet import read_sheet
 
 _REQUIRED = ("fed_num", "fed_en", "rejected_ballots", "transposed_votes", "registered_electors")
 _NOT_PARTIES = (*_REQUIRED, "prov_id", "prov_name", "fed_fr", "estimated_turnout")
@@ -20,9 +18,9 @@ _ROUNDING_VOTES = 50
 """How far the parties' votes, each shared out among ridings and rounded, may be from their total."""
 
 
-def read_transposition(path: Path, release: Transposition, calendar: Calendar) -> Frames:
+def read_transposition(path: Path, release: Transposition, calendar: Calendar) -> Count:
     """Read one row for each party with votes. `OTH` is marked independent where independents cast most of it."""
-    sheet = read_sheet(path, _REQUIRED)
+    sheet = read_whole(path, _REQUIRED)
     affiliations = Affiliations(calendar)
     parties = {
         name: affiliations.heading(heading)
@@ -52,4 +50,6 @@ def read_transposition(path: Path, release: Transposition, calendar: Calendar) -
     ridings = pd.DataFrame(totals, columns=columns)
     check_ridings(path, ridings, release.map)
     candidates = pd.DataFrame(results, columns=["riding", "party", "independent", "votes"])
-    return result_frames(candidates, ridings, release.election, "transposed", release.map)
+    read_as = {name: name for name in (*_REQUIRED, "fed_fr")} | {name: each.party for name, each in parties.items()}
+    notes = sheet.notes(str(path), read_as)
+    return declare(candidates, ridings, notes, release.election, "transposed", release.map)

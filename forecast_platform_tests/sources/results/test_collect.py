@@ -67,6 +67,7 @@ def test_a_transposition_has_one_row_for_each_party_with_votes(collect):
         (TABLE_12, ",900,", ",-900,", "row 5: '-900' is not a whole number"),
         (NIGHT, "\t600\t", "\t6\t", "riding 24001 has 806 votes"),
         (NIGHT, "\tvalidated", "\tprojected", "row 5: type of results 'projected'"),
+        (NIGHT, "42.9\t0\t1400", "42.9\t0\t1401", "row 8: the ballots of riding 24001 differ"),
         (TRANSPOSITION, ",700,", ",70,", "row 2: the columns add up to 105"),
         (BYELECTIONS, "LPC", "Libral", "row 2: party 'Libral' is not one of"),
         (BYELECTIONS, "LPC", "CPC", "row 3: .* listed twice"),
@@ -96,16 +97,18 @@ def test_the_homes_files_add_to_the_folders_and_correct_them(data, collect, smal
     (home.root / TABLE_12).write_text(FILES[TABLE_12].replace("Candidate D", "Candidate Z"), encoding="utf-8")
     (home.root / "byelections.csv").write_text(
         "Date;Riding;Candidate;Party;Votes\n13 avril 2026;10001;Candidate F;Liberal;1 300\n"
-        "2026-06-01;24001;Candidate I;BQ;5\n"
+        "13 avril 2026;10001;Candidate G;CPC;400\n2026-06-01;24001;Candidate I;BQ;5\n2026-06-01;24001;J;NDP;4\n"
     )
     frames = collect()
-    assert frames["byelections"].votes.tolist() == [1300, 5]
+    assert frames["byelections"].votes.tolist() == [1300, 400, 5, 4]
     assert ["Candidate Z"] in rows(frames["results"], "official", "candidate")
+    replaced = frames["reading_notes"].query("read_as.isna() and part != 'column'").source
+    assert set(replaced) == {TABLE_11, TABLE_12, NIGHT, BYELECTIONS}
     assert set(result_files(data, home, small_calendar)) == {path for path in home.root.rglob("*") if path.is_file()}
 
 
 def test_an_empty_folder_gives_empty_tables(tmp_path, calendar):
-    assert [len(frame) for frame in collect_results(tmp_path, Home(tmp_path), calendar).values()] == [0] * 4
+    assert [len(frame) for frame in collect_results(tmp_path, Home(tmp_path), calendar).values()] == [0] * 5
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -115,7 +118,7 @@ def test_a_damaged_file_is_refused_or_still_a_whole_country(data, collect, name,
     start = int(at * len(whole))
     (data / name).write_bytes(whole[:start] + noise + whole[start + lost :])
     with suppress(InputError):
-        assert collect()["results"].groupby("stage").elected.sum().tolist() == [2, 2, 2]
+        assert collect()["results"].groupby("stage").riding.nunique().tolist() == [2, 2, 2]
     (data / name).write_bytes(whole)
 
 

@@ -32,5 +32,5 @@ def test_records_of_an_earlier_parliament_change_nothing(data, house_on):
 
 def test_nobody_crosses_from_a_vacant_seat(data, house_on):
     (data.parent / "house_changes.csv").write_text("date,riding,change,party\n2026-02-01,10001,crossing,NDP\n")
-    with pytest.raises(InputError, match="riding 10001 is vacant on 2026-02-01"):
+    with pytest.raises(InputError, match=r"house_changes\.csv, row 2: riding 10001 is vacant on 2026-02-01"):
         house_on("2026-03-01")

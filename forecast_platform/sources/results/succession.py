@@ -1,0 +1,78 @@
+"""Putting the records of by-elections and house changes in order, and checking that each can follow the last."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from forecast_platform.domain.calendar import Calendar
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.results.house import SeatRecord
+
+SHORTEST_CAMPAIGN = dt.timedelta(days=36)
+"""The Canada Elections Act puts polling day at least this long after the writ."""
+
+
+def overlay(shared: Iterable[SeatRecord], own: Iterable[SeatRecord]) -> tuple[list[SeatRecord], list[Note]]:
+    """The data folder's records and the home's, in order. The home's replaces one of the same date and riding."""
+    records = {(record.date, record.riding): record for record in shared}
+    notes = []
+    for record in own:
+        if old := records.get((record.date, record.riding)):
+            replaced = f"{old.at.source}, {old.at.place}"
+            if old.runners and old.runners[0].party not in {runner.party for runner in record.runners}:
+                cause = f"this by-election replaces the whole of the one in {replaced}, but lacks its winner's party"
+                raise record.at.error(f"{cause}, {old.runners[0].party}: list every candidate")
+            notes.append(record.at.note("a correction", f"it replaces the record in {replaced}"))
+            notes.append(old.at.note(None, f"the record is replaced by {record.at.source}, {record.at.place}"))
+        records[record.date, record.riding] = record
+    return [records[seat] for seat in sorted(records)], notes
+
+
+def check_spacing(byelections: Sequence[SeatRecord]) -> None:
+    """Refuse two by-elections in a riding that can only be one with a mistyped date. They must be in order of date."""
+    latest: dict[int, SeatRecord] = {}
+    for record in byelections:
+        if last := latest.get(record.riding):
+            parties = {runner.party for runner in last.runners}
+            near = record.date - last.date < SHORTEST_CAMPAIGN
+            if near or (record.at.source == last.at.source and parties.isdisjoint(r.party for r in record.runners)):
+                other = f"one on {last.date} ({last.at.source}, {last.at.place})"
+                sign = "too soon after" if near else "with none of the parties of"
+                cause = f"riding {record.riding} has a by-election on {record.date}, {sign} {other}"
+                raise record.at.error(f"{cause}: if they are the same, give them the same date")
+        latest[record.riding] = record
+
+
+def follow_seats(
+    records: Iterable[SeatRecord], winners: Mapping[tuple[str, int], str | None], calendar: Calendar, today: dt.date
+) -> Iterator[Note]:
+    """Follow each seat from its general election, and note each record that leaves today's House as it is.
+
+    `winners` has the party elected, by election and riding. A crossing from a vacant seat is an error.
+    """
+    holders = dict(winners)
+    for record in sorted(records, key=lambda record: record.date):
+        election = calendar.cycle_of(record.date)
+        if election is None or record.date == election.vote_date:
+            yield record.at.note(None, f"{record.date} is in no parliament of the calendar: check the date")
+            continue
+        seat = election.previous or "", record.riding
+        holder = holders.get(seat, OTHER)
+        if record.change == "crossing" and holder is None:
+            cause = f"riding {record.riding} is vacant on {record.date}, so nobody can cross"
+            raise record.at.error(f"{cause}: check the date and riding, or add its by-election")
+        holders[seat] = _holder_after(record)
+        if record.date > today:
+            yield record.at.note(None, f"{record.date} is still to come, so it is not used yet: check the date")
+        elif not record.runners and holder == record.party != OTHER:
+            yield record.at.note(None, f"riding {record.riding} is {holder or 'vacant'} already: check the number")
+        elif election.vote_date and election.vote_date < today and record.at.source.startswith("home/"):
+            use = "a by-election of an earlier parliament" if record.runners else None
+            yield record.at.note(use, f"{record.date} is before election {election.id}, so today's House is unchanged")
+
+
+def _holder_after(record: SeatRecord) -> str | None:
+    if not record.runners:
+        return record.party
+    first, second = record.runners[:2]
+    return first.party if first.votes > second.votes else None
