@@ -1,6 +1,6 @@
 """The files that users keep by hand: finding each under the name that it was saved with, and reading its rows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -90,20 +90,27 @@ def source_name(path: Path, data: Path, home: Home) -> str:
 
 
 def read_rows(
-    path: Path, source: str, required: Required, columns: Mapping[str, Iterable[str]]
+    path: Path,
+    source: str,
+    required: Required,
+    columns: Mapping[str, Iterable[str]],
+    others: Callable[[Sheet], Mapping[str, str]] = lambda sheet: {},
 ) -> tuple[list[KeptRow], list[Note]]:
     """The rows of every table in a file, and how each part of the file was read.
 
-    A heading that nearly spells an absent column is an error, since its cells would otherwise be taken as empty.
+    `others` says what a table's columns outside `columns` are taken for. A heading that nearly spells an absent column
+    is an error, since its cells would otherwise be taken as empty.
     """
     columns = {**columns, **MARKS}
-    sheets = read_sheets(path, required, columns)
-    for sheet in sheets:
+    rows, notes = [], []
+    for sheet in read_sheets(path, required, columns):
+        read_as = {column: column for column in sheet.named} | dict(others(sheet))
         for absent in (column for column in columns if column not in sheet.headings):
-            for near in get_close_matches(absent, sheet.headings.keys() - sheet.named, n=1, cutoff=0.75):
+            for near in get_close_matches(absent, sheet.headings.keys() - read_as, n=1, cutoff=0.75):
                 raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
-    rows = [KeptRow(source, sheet, row) for sheet in sheets for row in sheet.rows]
-    return rows, [note for sheet in sheets for note in sheet.notes(source)]
+        rows += [KeptRow(source, sheet, row) for row in sheet.rows]
+        notes += sheet.notes(source, read_as)
+    return rows, notes
 
 
 def shareable(rows: Iterable[KeptRow]) -> tuple[list[KeptRow], list[Note]]:

@@ -10,7 +10,7 @@ from forecast_platform.domain.home import Home
 from forecast_platform.domain.tables import Frames, conform
 from forecast_platform.sources.notes import private_inputs, reading_notes
 from forecast_platform.sources.polls.cycles import placed
-from forecast_platform.sources.polls.edits import EDITS_FILE, apply_edits, drop
+from forecast_platform.sources.polls.edits import apply_edits, drop, edit_files
 from forecast_platform.sources.polls.files import read_poll_file, source_files
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.frames import poll_frames
@@ -23,8 +23,7 @@ from forecast_platform.sources.polls.poll import Reject
 
 def poll_files(data: Path, home: Home) -> list[Path]:
     """Every file that `collect_polls` reads."""
-    edits = [path for path in [home.root / EDITS_FILE] if path.is_file()]
-    return page_files(data) + [file.path for file in source_files(data / "polls", home.polls)] + edits
+    return page_files(data) + [file.path for file in source_files(data / "polls", home.polls)] + edit_files(home)
 
 
 def collect_polls(
@@ -63,10 +62,10 @@ def collect_polls(
     polling = {poll.firm for poll in polls}
     unknown = [name for name in drop_firms if firms.name(name) not in polling]
     rejects += [Reject(f"home/{home.settings.name}", None, name, "drop_firms names no firm") for name in unknown]
-    if (edits := home.root / EDITS_FILE).is_file():
-        polls, excluded = apply_edits(polls, edits, calendar, firms)
-        rejects += excluded
-    polls, dropped = drop(polls, drop_firms, firms)
+    edited = apply_edits(polls, home, calendar, firms)
+    rejects += edited.rejects
+    notes += edited.notes
+    polls, dropped = drop(edited.polls, drop_firms, firms)
     poll_pages = pd.DataFrame(pages, columns=["source", "election", "revision", "accepted", "rejected"])
     return poll_frames(polls, rejects + dropped) | conform(
         poll_pages=poll_pages, reading_notes=reading_notes(notes), private_inputs=private

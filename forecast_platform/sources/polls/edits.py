@@ -2,27 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.names import fold
 from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.kept import KeptRow, only, read_rows, shareable, spellings
 from forecast_platform.sources.polls.cycles import place
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.parties import Parties
-from forecast_platform.sources.polls.poll import Poll, Reject
+from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.rows import parse_mode, parse_region, parse_sample
-from forecast_platform.sources.polls.shares import check_total, read_shares
+from forecast_platform.sources.polls.shares import check_total, parse_share, read_shares
 from forecast_platform.sources.polls.vocabulary import COLUMNS
-from forecast_platform.sources.spreadsheet import Row, Sheet, read_sheet
+from forecast_platform.sources.spreadsheet import Row, Sheet
 
-EDITS_FILE = "poll_edits.csv"
 _COLUMNS = {name: COLUMNS[name] for name in ("firm", "end_date", "region", "sample_size", "mode")} | {
     "action": [],
     "poll_id": [],
-    "new_end_date": [],
-    "note": ["notes", "reason", "comment"],
+    "new_end_date": ["nouvelle date de fin"],
+    "note": ["notes", "reason", "comment", "comments", "raison", "commentaire", "remarque"],
 }
+_ACTIONS = {"correct": "correct", "corriger": "correct", "exclude": "exclude", "exclure": "exclude"}
+
+
+def edit_files(home: Home) -> list[Path]:
+    """The file of poll edits, under each name that it is saved with."""
+    return spellings(home.root, "poll_edits")
 
 
 def drop(polls: list[Poll], names: Sequence[str], firms: Firms) -> tuple[list[Poll], list[Reject]]:
@@ -32,11 +41,20 @@ def drop(polls: list[Poll], names: Sequence[str], firms: Firms) -> tuple[list[Po
     return [poll for poll in polls if poll.firm not in dropped], rejects
 
 
+def _check_per_cent(party: str, cell: str, old: float) -> None:
+    """Refuse a share that is nearer the old one as a fraction, which is how a workbook stores a cell shown as 3%."""
+    share = parse_share(cell) or 0
+    if share < 1 and cell[-1].isdigit() and not cell.startswith("<") and abs(100 * share - old) < abs(share - old):
+        raise ValueError(f"{party}: {cell!r} may be a fraction: write {100 * share:g}, or '{share:g} %' as text")
+
+
 def _correct(poll: Poll, sheet: Sheet, row: Row, columns: dict[str, str], calendar: Calendar) -> None:
     cells = [(party, row.get(column)) for column, party in columns.items() if row.get(column)]
     day = sheet.date(row, "new_end_date")
     if not (cells or day or row.get("sample_size") or row.get("mode")):
         raise ValueError("corrects nothing: give a share, sample_size, mode or new_end_date")
+    for party, cell in cells:
+        _check_per_cent(party, cell, poll.shares.get(party, 0))
     given = {party for party, _ in cells}
     kept = [(party, str(share)) for party, share in poll.shares.items() if party not in given]
     poll.shares = read_shares(kept + cells)
@@ -49,44 +67,67 @@ def _correct(poll: Poll, sheet: Sheet, row: Row, columns: dict[str, str], calend
     poll.source = poll.source.removesuffix(" (corrected)") + " (corrected)"
 
 
-def apply_edits(polls: list[Poll], path: Path, calendar: Calendar, firms: Firms) -> tuple[list[Poll], list[Reject]]:
-    """Apply each row of the edits file. One that matches no poll is listed, since a page may drop a poll any time."""
-    sheet = read_sheet(path, ["action", ("poll_id", "firm")], _COLUMNS)
-    parties = Parties.of(calendar)
+def _party_columns(sheet: Sheet, parties: Parties) -> dict[str, str]:
+    """The party of each column that has one. Any other unknown heading is an error, as it may be a party's."""
     columns = {}
     for column, heading in sheet.headings.items():
         if party := parties.party(heading):
             columns[column] = party
-        elif column not in _COLUMNS:
-            raise InputError(path, f"column {heading!r} is not a party or one of {', '.join(_COLUMNS)}")
-    by_id = {poll.poll_id.lower(): [poll] for poll in polls}
-    by_day = defaultdict(list)
-    for poll in polls:
-        for day in {poll.end_date, poll.stated_date}:
-            by_day[poll.firm, day].append(poll)
+        elif column not in sheet.named:
+            raise InputError(sheet.path, f"column {heading!r} is not a party or one of {', '.join(_COLUMNS)}")
+    return columns
+
+
+class _Index:
+    """The polls, by what an edit may call them."""
+
+    def __init__(self, polls: Sequence[Poll], firms: Firms) -> None:
+        self._firms = firms
+        self._by_id = {poll.poll_id.lower(): poll for poll in polls}
+        self._by_day = defaultdict(list)
+        for poll in polls:
+            for day in {poll.end_date, poll.stated_date}:
+                self._by_day[poll.firm, day].append(poll)
+
+    def matches(self, kept: KeptRow, with_breakdowns: bool) -> list[Poll]:
+        """The polls that an edit names. Breakdowns go with a poll only where no region is given."""
+        row = kept.row
+        if row.get("poll_id"):
+            poll = self._by_id.get(row.get("poll_id").lower())
+            if poll and row.get("firm") and self._firms.name(row.get("firm")) != poll.firm:
+                raise ValueError(f"{poll.poll_id} is a poll by {poll.firm}, and not by {row.get('firm')}")
+            return [poll] if poll else []
+        if not (row.get("firm") and (end := kept.sheet.date(row, "end_date"))):
+            raise ValueError("names no poll: give poll_id, or firm and end_date")
+        region, whole = parse_region(row.get("region") or NATIONAL), with_breakdowns and not row.get("region")
+        release = self._by_day[self._firms.name(row.get("firm")), end]
+        return [poll for poll in release if poll.region == region or (whole and poll.breakdown)]
+
+
+def apply_edits(polls: list[Poll], home: Home, calendar: Calendar, firms: Firms) -> Reading:
+    """Apply each row of the edits file. One that matches no poll is listed, since a page may drop a poll any time."""
+    if not (path := only(edit_files(home))):
+        return Reading(polls)
+    source, parties = f"home/{path.name}", Parties.of(calendar)
+    rows, notes = read_rows(
+        path, source, ["action", ("poll_id", "firm")], _COLUMNS, partial(_party_columns, parties=parties)
+    )
+    shown, withheld = shareable(rows)
+    index = _Index(polls, firms)
     excluded: dict[str, Reject] = {}
     unmatched = []
-    for row in sheet.rows:
-        with sheet.reading(row):
-            action = row.get("action").lower()
-            if action not in ("correct", "exclude"):
+    for kept in shown:
+        columns = _party_columns(kept.sheet, parties)
+        with kept.reading() as row:
+            if not (action := _ACTIONS.get(fold(row.get("action")))):
                 raise ValueError(f"action {row.get('action')!r} is neither correct nor exclude")
-            if row.get("poll_id"):
-                matches = by_id.get(row.get("poll_id").lower(), [])
-            elif row.get("firm") and (end := sheet.date(row, "end_date")):
-                region = parse_region(row.get("region") or NATIONAL)
-                whole_release = action == "exclude" and not row.get("region")
-                release = by_day[firms.name(row.get("firm")), end]
-                matches = [poll for poll in release if poll.region == region or (whole_release and poll.breakdown)]
-            else:
-                raise ValueError("names no poll: give poll_id, or firm and end_date")
-            if not matches:
-                unmatched.append(Reject(f"home/{path.name}", row.number, row.text, "this edit matches no poll"))
+            if not (matches := index.matches(kept, with_breakdowns=action == "exclude")):
+                unmatched.append(Reject(source, row.number, row.text, "this edit matches no poll"))
             elif action == "exclude":
-                reason = f"excluded by {path.name}, row {row.number}"
-                excluded |= {poll.poll_id: poll.rejected(reason) for poll in matches}
+                excluded |= {poll.poll_id: poll.rejected(f"excluded by {path.name}, {kept.place}") for poll in matches}
             elif len(matches) > 1:
                 raise ValueError(f"matches several polls: give poll_id {' or '.join(p.poll_id for p in matches)}")
             else:
-                _correct(matches[0], sheet, row, columns, calendar)
-    return [poll for poll in polls if poll.poll_id not in excluded], [*excluded.values(), *unmatched]
+                _correct(matches[0], kept.sheet, row, columns, calendar)
+    kept_polls = [poll for poll in polls if poll.poll_id not in excluded]
+    return Reading(kept_polls, [*excluded.values(), *unmatched], notes + withheld)
