@@ -17,6 +17,8 @@ from forecast_platform.domain.settings import Settings, load_settings
 from forecast_platform.ridings.parts import PARTS
 from forecast_platform.simulation.scenarios import Scenario, load_scenario
 from forecast_platform.sources.known.releases import Input, describe, release_files, released
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.unread import list_unread
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,11 @@ class Run:
         """The microdata file to use. Unlike the as-of date this seldom changes, so the large file is read once."""
         key, release = released(self.data, self.calendar.microdata, self.as_of).popitem()
         return release_files(self.data, {key: release})[key], describe("census microdata", release, self.as_of)
+
+    @property
+    def unread(self) -> list[Note]:
+        """The files that nothing reads. Only their names count, so no stage needs to hash their content."""
+        return list_unread(self.data, self.home, self.whole_calendar)
 
     @cached_property
     def specification(self) -> Specification:

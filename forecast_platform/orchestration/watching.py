@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from forecast_platform.domain.case import BASELINE, REFERENCE
 from forecast_platform.domain.errors import ForecastError
 from forecast_platform.orchestration.provisions import damaged_pages
 from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import known, readers
+from forecast_platform.sources.unread import scenario_files
 from forecast_platform.warehouse.store import digest, file_digest
 
 
@@ -27,7 +27,8 @@ _OTHERS = tuple(stage for stage in (*readers.READERS, known.candidates, known.mi
 def glance(run: Run) -> str:
     """A cheap hash that changes whenever `inputs_digest` might."""
     files = {str(file): file.stat() for file in _files(run, (readers.polls, *_OTHERS))}
-    return digest([run.today, {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}])
+    stamps = {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
+    return digest([run.today, stamps, run.unread])
 
 
 def _content(file: Path) -> str:
@@ -52,11 +53,10 @@ def _polls(run: Run) -> object:
 
 
 def inputs_digest(run: Run) -> str:
-    """Changes with the date, the set of polls, or any other file that the baseline reads."""
-    return digest([run.today, _polls(run), {str(file): _content(file) for file in _files(run, _OTHERS)}])
+    """Changes with the date, the set of polls, any other file that the baseline reads, or the list of unread ones."""
+    return digest([run.today, _polls(run), {str(file): _content(file) for file in _files(run, _OTHERS)}, run.unread])
 
 
 def scenario_digests(run: Run) -> dict[str, str]:
     """Each scenario file of the home, by name."""
-    files = sorted(run.home.scenarios.glob("[!.~]*.toml"))
-    return {file.stem: _content(file) for file in files if file.stem not in (BASELINE, REFERENCE)}
+    return {file.stem: _content(file) for file in scenario_files(run.home)}

@@ -10,9 +10,12 @@ _STRAYS = {
     "hidden": re.compile(r"\..*"),
     "a readme": re.compile(r"readme.*"),
 }
+LITTER = ("a lock file", "left by the desktop")
+"""The kinds that come and go with nothing being saved."""
 
 
-def _stray(name: str) -> str | None:
+def stray(name: str) -> str | None:
+    """What a file that nobody meant to be read is taken for."""
     return next((kind for kind, pattern in _STRAYS.items() if pattern.fullmatch(name.lower())), None)
 
 
@@ -20,7 +23,7 @@ def sort_files(folder: Path) -> tuple[list[Path], dict[Path, str]]:
     """The files in and under a folder that are to be read, and what each other file or folder was taken for."""
     saved, skipped = [], {}
     for path in sorted(folder.glob("*")):
-        if kind := _stray(path.name):
+        if kind := stray(path.name):
             skipped[path] = kind
         elif path.is_file():
             saved.append(path)

@@ -129,3 +129,14 @@ def test_definitions_load_and_describe_themselves(daemon):
         assert spec.description and spec.group_name != "default"
         assert "dagster/column_schema" in spec.metadata or "parquet" not in spec.kinds
     assert daemon.definitions.resolve_schedule_def("scrape_wikipedia").cron_schedule == "0 * * * *"
+
+
+def test_an_unread_file_starts_one_refresh_and_an_export_none(daemon):
+    for name in ("shared/csv/who_wins.csv", "report.html", "~$poll_edits.xlsx"):
+        (daemon.home.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (daemon.home.root / name).touch()
+    assert daemon.tick() == []
+    for text, runs in (("a poll", 1), ("another poll", 0)):
+        (daemon.home.root / "misplaced.csv").write_text(text)
+        assert len(daemon.tick()) == runs
+        daemon.finish()

@@ -14,6 +14,7 @@ from forecast_platform.orchestration.stage import stage
 from forecast_platform.sources.boundaries import boundary_files, read_boundaries
 from forecast_platform.sources.census.profile import read_profile
 from forecast_platform.sources.known.releases import release_files
+from forecast_platform.sources.notes import Note, reading_notes
 from forecast_platform.sources.polls.collect import collect_polls, poll_files
 from forecast_platform.sources.polls.crosstabs import collect_crosstabs, crosstab_files
 from forecast_platform.sources.results.collect import collect_results, result_files
@@ -103,4 +104,10 @@ def boundaries(data: Path) -> Frames:
     return read_boundaries(data)
 
 
-READERS = (polls, crosstabs, results, surveys, census_profiles, turnout_by_age, boundaries)
+@stage(GROUP, "reading_notes", "sources/notes.py")
+def unread_files(unread: list[Note]) -> Frames:
+    """The files in the home and the data folder that nothing reads, each with where it should go."""
+    return {"reading_notes": reading_notes(unread)}
+
+
+READERS = (polls, crosstabs, results, surveys, census_profiles, turnout_by_age, boundaries, unread_files)
