@@ -36,7 +36,7 @@ PUBLISHED_STAGES = (
     forecasts.calibrated_model,
 )
 READING_LOGS = {"poll_rejects": readers.polls, "poll_pages": readers.polls, "crosstab_rejects": readers.crosstabs}
-NOTED_READERS = (readers.polls, readers.crosstabs, readers.results)
+NOTED_READERS = (readers.polls, readers.crosstabs, readers.results, readers.unread_files)
 UPSTREAM = (*PUBLISHED_STAGES, *NOTED_READERS, forecasts.simulated_elections)
 FREEZE = (
     "It is frozen for election day, when sections 326 to 328 of the Canada Elections Act restrict "
