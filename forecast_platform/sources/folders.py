@@ -7,7 +7,7 @@ _STRAYS = {
     "a lock file": re.compile(r"~\$.*|\.~lock\..*|\.#.*"),
     "a backup or an unfinished copy": re.compile(r"#.*#|.*(~|\.(bak|tmp|swp|orig|part|crdownload|xlk))"),
     "left by the desktop": re.compile(r"thumbs\.db|desktop\.ini|__macosx|\.ds_store|icon\r"),
-    "hidden": re.compile(r"\..*"),
+    "a hidden file": re.compile(r"\..*"),
     "a readme": re.compile(r"readme.*"),
 }
 LITTER = ("a lock file", "left by the desktop")

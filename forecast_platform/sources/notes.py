@@ -18,6 +18,20 @@ class Note(NamedTuple):
     reason: str | None = None
 
 
+def note_lines(notes: Iterable[Note]) -> list[str]:
+    """Notes as a terminal shows them: the headings that need no explanation on one line, then a line for each other."""
+    columns, lines = [], []
+    for _, part, name, read_as, reason in dict.fromkeys(notes):
+        if read_as and not reason and (part == "column" or (part == "row" and not name[:1].isdigit())):
+            columns.append(name if name == read_as else f"{name} as {read_as}")
+        else:
+            outcome = f"read as {read_as}" if read_as else "not used"
+            lines.append(
+                f"{part} {name if name.isdigit() else repr(name)} {outcome}" + (f": {reason}" if reason else "")
+            )
+    return [f"headings read: {'; '.join(columns)}"] * bool(columns) + lines
+
+
 def _table(name: str, rows: Sequence[tuple[object, ...]], columns: Sequence[str]) -> "pd.DataFrame":
     import pandas as pd  # `forecast polls` makes notes but no tables, and starts faster without pandas.
 

@@ -84,6 +84,10 @@ class Sheet:
     """The words around the table: its worksheet's name, titles and comments, and the lines of a cover sheet."""
     asides: list[Note] = field(default_factory=list)
     """What became of the sheets, columns and rows that are in no table. These notes have no source yet."""
+    near_misses: list[Note] = field(default_factory=list)
+    """Those asides that were surely meant to be read: a stacked table, or a sheet that lacks one heading."""
+    label_column: str = ""
+    """What the asides call the column of `Row.label`."""
 
     def notes(self, source: str, read_as: Mapping[str, str] | None = None) -> list[Note]:
         """How each column was read, and each sheet, column or row that was not.
@@ -225,6 +229,7 @@ def _sheet(
         hidden,
         any(worksheet.hides(number) for number, _ in block.title),
         asides=asides,
+        label_column=within(place, f"number {first}"),
     )
 
 
@@ -268,7 +273,7 @@ def _worksheet_tables(path: Path, required: Required, aliases: Mapping[str, Iter
 
     found = _blocks(path, name, wanted, asked)
     others = [(worksheet, blocks[0]) for worksheet, blocks in found if blocks[0].missing]
-    unread = [Note("", "sheet", worksheet.name, None, f"it {_lacking(block)}") for worksheet, block in others]
+    unread = [(block, Note("", "sheet", worksheet.name, None, f"it {_lacking(block)}")) for worksheet, block in others]
     cover = [remark for worksheet, block in others if not worksheet.concealed for remark in block.remarks()]
     tables = []
     for worksheet, blocks in (each for each in found if not each[1][0].missing):
@@ -279,11 +284,14 @@ def _worksheet_tables(path: Path, required: Required, aliases: Mapping[str, Iter
             place = ", ".join(parts + [f"table at row {block.header[0]}"] * (len(blocks) > 1))
             if block.missing:
                 reason = f"it {_lacking(block)}, so the rows under it ({len(block.body):,}) were not read"
-                unread.append(Note("", "table", place, None, reason))
+                unread.append((block, Note("", "table", place, None, reason)))
             else:
                 sheets.append(replace(_sheet(path, worksheet, block, place, name, asked), remarks=remarks))
         tables.append(sheets)
-    tables[0][0].asides.extend(unread)
+    tables[0][0].asides.extend(note for _, note in unread)
+    tables[0][0].near_misses.extend(
+        note for block, note in unread if note.part == "table" or len(block.missing) == 1 < len(wanted)
+    )
     return tables
 
 

@@ -69,3 +69,26 @@ def test_a_homes_parties_and_aliases_apply(tmp_path):
 )
 def test_real_sources_read_back(reference, tmp_path, name, parties):
     assert_reads_back(reference / name, tmp_path / "copy.csv", parties)
+
+
+def test_standard_error_shows_how_each_column_was_read(tmp_path):
+    (tmp_path / "a.csv").write_text("Sondeur,date,region,Libéral,CPC,Client\nA,2026-03-02,CA,45,40,Gazette")
+    lines = [line.partition(": ")[2] for line in run(tmp_path / "a.csv").stderr.splitlines()]
+    assert lines[0] == "headings read: Sondeur as firm; date as end_date; region; Libéral as LPC; CPC"
+    assert lines[1].startswith("column 'Client' not used")
+
+
+def test_private_polls_and_named_ridings_read_back(tmp_path):
+    content = "firm,end_date,region,riding name,LPC,CPC,notes\nA,2026-03-02,ON,Lakeshore,45,40,embargoed"
+    (tmp_path / "mine.csv").write_text(content)
+    assert_reads_back(tmp_path / "mine.csv", tmp_path / "copy.csv")
+    assert read_polls(tmp_path / "copy.csv", None)["polls"][["region", "private"]].values.tolist() == [
+        ["Lakeshore", True]
+    ]
+
+
+def test_a_file_of_the_home_is_printed_as_private_as_its_folder(tmp_path):
+    (tmp_path / "polls").mkdir()
+    (tmp_path / "polls" / "a.csv").write_text("firm,end_date,region,LPC,CPC\nA,2026-03-02,CA,45,40")
+    (row,) = csv.DictReader(io.StringIO(run(tmp_path / "polls" / "a.csv", "--home", str(tmp_path)).stdout))
+    assert row["private"] == "yes"

@@ -37,10 +37,15 @@ def _stacked(parts: Iterable[Frames], *tables: str) -> Frames:
     files=lambda run: poll_files(run.data, run.home),
 )
 def polls(
-    data: Path, home: Home, whole_calendar: Calendar, drop_firms: tuple[str, ...], firm_aliases: dict[str, str]
+    data: Path,
+    home: Home,
+    whole_calendar: Calendar,
+    drop_firms: tuple[str, ...],
+    firm_aliases: dict[str, str],
+    today: dt.date,
 ) -> Frames:
     """Wikipedia's pages and all poll files in one table, with the user's edits applied and each poll counted once."""
-    return collect_polls(data, home, whole_calendar, drop_firms, firm_aliases)
+    return collect_polls(data, home, whole_calendar, drop_firms, firm_aliases, today=today)
 
 
 @stage(
@@ -50,10 +55,15 @@ def polls(
     files=lambda run: crosstab_files(run.data, run.home),
 )
 def crosstabs(
-    data: Path, home: Home, whole_calendar: Calendar, drop_firms: tuple[str, ...], firm_aliases: dict[str, str]
+    data: Path,
+    home: Home,
+    whole_calendar: Calendar,
+    drop_firms: tuple[str, ...],
+    firm_aliases: dict[str, str],
+    today: dt.date,
 ) -> Frames:
     """Published vote shares by region and demographic group."""
-    return collect_crosstabs(data, home, whole_calendar, drop_firms, firm_aliases)
+    return collect_crosstabs(data, home, whole_calendar, drop_firms, firm_aliases, today=today)
 
 
 @stage(

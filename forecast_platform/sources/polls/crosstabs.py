@@ -1,9 +1,9 @@
 """Crosstab files: vote shares within groups. Their rows are checked as polls are, but may leave parties out."""
 
+import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,65 +11,59 @@ from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.domain.tables import TABLES, Frames, conform
-from forecast_platform.sources.notes import private_inputs, reading_notes
+from forecast_platform.sources.cells import is_blank
+from forecast_platform.sources.notes import Note, private_inputs, reading_notes
+from forecast_platform.sources.polls.bases import PREFERRED_BASE
 from forecast_platform.sources.polls.cycles import place
-from forecast_platform.sources.polls.files import DATE, SourceFile, read_either_way, sheet_polls, source_files
+from forecast_platform.sources.polls.file_list import FileList
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.frames import reject_frame
 from forecast_platform.sources.polls.groups import parse_group
 from forecast_platform.sources.polls.identity import RETYPING, name_of, within_fieldwork
-from forecast_platform.sources.polls.parties import Parties
-from forecast_platform.sources.polls.poll import Poll, Reject
-from forecast_platform.sources.polls.vocabulary import REGION_LABELS, VOCABULARY
+from forecast_platform.sources.polls.poll import Poll, Reading
+from forecast_platform.sources.polls.shares import check_total
+from forecast_platform.sources.polls.tables import DATE, ROLES, Kind, Rules, read_file
+from forecast_platform.sources.polls.vocabulary import REGION_LABELS, VOCABULARY, region_named
 from forecast_platform.sources.spreadsheet import Row
-
-_GROUPS_ACROSS = [("CA", "ON", "female"), ("QC", "male", "18_24", "18_29", "18_34")]
-
-
-class Line(NamedTuple):
-    """One group's shares."""
-
-    poll: Poll
-    dimension: str
-    category: str
 
 
 def crosstab_files(data: Path, home: Home) -> list[Path]:
-    """Every file that `collect_crosstabs` reads."""
-    return [file.path for file in source_files(data / "crosstabs", home.crosstabs)]
+    """Every file that `collect_crosstabs` reads or lists."""
+    return FileList(data / "crosstabs", home.crosstabs).paths()
 
 
-def _group(row: Row) -> tuple[str, str]:
-    return parse_group(row.get("group"), row.get("dimension"))
+def _locate(row: Row, poll: Poll, _: Rules) -> None:
+    dimension, category = poll.group = parse_group(row.get("group"), row.get("dimension"))
+    poll.region = category.split("*")[0] if dimension.startswith("region") else NATIONAL
+    for cell in filter(None, map(row.get, _PLACES)):
+        if not is_blank(cell) and region_named(cell) not in (NATIONAL, poll.region):
+            raise ValueError(f"is of {cell!r} alone: cross the group with its region, as in ON*female")
 
 
-def _region(row: Row) -> str:
-    dimension, category = _group(row)
-    return category.split("*")[0] if dimension.startswith("region") else NATIONAL
+def _check(poll: Poll, rules: Rules) -> None:
+    check_total(poll.shares, whole=False)
+    place(poll, rules.calendar)
 
 
-def _read(file: SourceFile, calendar: Calendar) -> Iterator[Line | Reject]:
-    groups = REGION_LABELS | VOCABULARY["groups"]["gender"]
-    for sheet in read_either_way(file.path, ["firm", DATE, "group"], _GROUPS_ACROSS, "group", groups):
-        for row, poll in sheet_polls(sheet, file.source, Parties.of(calendar), _region, whole=False):
-            if isinstance(poll, Reject):
-                yield poll
-                continue
-            poll.private = file.private if poll.private is None else poll.private
-            try:
-                place(poll, calendar)
-                yield Line(poll, *_group(row))
-            except ValueError as error:
-                yield poll.rejected(str(error))
+_PLACES = ("region", "riding", "riding_name", "area")
+_CROSSTABS = Kind(
+    down=["firm", DATE, "group"],
+    across=[("CA", "ON", "female"), ("QC", "male", "18_24", "18_29", "18_34")],
+    group="group",
+    group_labels=REGION_LABELS | VOCABULARY["groups"]["gender"],
+    roles=(*ROLES, *_PLACES, "dimension", "group"),
+    locate=_locate,
+    check=_check,
+)
 
 
-def _sized(lines: list[Line]) -> None:
+def _sized(lines: list[Poll]) -> None:
     """Spread a poll's sample size over its lines in one file, where only one of them gives it."""
     sizes = {}
-    for poll, dimension, _ in lines:
-        if size := poll.poll_sample_size or (dimension == "all" and poll.sample_size):
+    for poll in lines:
+        if size := poll.poll_sample_size or (poll.group[0] == "all" and poll.sample_size):
             sizes[poll.source, poll.firm, poll.stated_date] = size
-    for poll, _, _ in lines:
+    for poll in lines:
         poll.poll_sample_size = poll.poll_sample_size or sizes.get((poll.source, poll.firm, poll.stated_date))
 
 
@@ -89,42 +83,47 @@ def collect_crosstabs(
     drop_firms: Sequence[str],
     firm_aliases: Mapping[str, str],
     with_private: bool = True,
+    today: dt.date | None = None,
 ) -> Frames:
-    """`crosstabs` and `crosstab_rejects`. A cell given twice counts once, as it was first known."""
-    results = [result for file in source_files(data / "crosstabs", home.crosstabs) for result in _read(file, calendar)]
-    rejects = [result for result in results if isinstance(result, Reject)]
-    lines = [result for result in results if isinstance(result, Line) and (with_private or not result.poll.private)]
-    private = private_inputs("crosstabs", (line.poll.source for line in lines if line.poll.private))
-    lines.sort(key=lambda line: (line.poll.known_date, line.poll.private, line.poll.stated_date))
+    """The crosstabs and what became of each row. A cell given twice counts once, as it was first known."""
+    listed, rules = FileList(data / "crosstabs", home.crosstabs), Rules.of(calendar, today=today)
+    reading = Reading(notes=list(listed.notes))
+    for file in listed.files:
+        reading.add(read_file(file, _CROSSTABS, rules, with_private))
+    lines, rejects = reading.polls, reading.rejects
+    private = private_inputs("crosstabs", (line.source for line in lines if line.private))
+    lines.sort(key=lambda line: (line.known_date, line.private, line.stated_date, line.base != PREFERRED_BASE))
     firms = Firms(firm_aliases)
     for line in lines:
-        line.poll.firm = firms.name(line.poll.firm)
+        line.firm = firms.name(line.firm)
     dropped = {firms.name(name) for name in drop_firms}
     _sized(lines)
     series: dict[tuple[str, int], list[Poll]] = defaultdict(list)
     cells: dict[tuple[str, ...], float] = {}
     rows = []
-    for poll, dimension, category in lines:
+    for poll in lines:
         if poll.firm in dropped or not poll.poll_sample_size:
             rejects.append(
                 poll.rejected(f"{poll.firm} is in drop_firms" if poll.firm in dropped else "no poll_sample_size")
             )
             continue
         first = _first_line(poll, series[poll.firm, poll.poll_sample_size])
-        group = (f"{name_of(first)}-n{poll.poll_sample_size}", dimension, category)
+        group = (f"{name_of(first)}-n{poll.poll_sample_size}", *poll.group)
         if any(abs(cells.get((*group, party), share) - share) > RETYPING for party, share in poll.shares.items()):
             rejects.append(poll.rejected("this group is given earlier with other figures, and those are used"))
             continue
+        if all((*group, party) in cells for party in poll.shares):
+            reading.notes.append(Note(poll.source, "row", str(poll.row), f"a repeat of a group of {group[0]}"))
         for party, share in poll.shares.items():
             if (*group, party) not in cells:
                 cells[*group, party] = share
                 about = (group[0], poll.firm, first.end_date, poll.known_date, poll.poll_sample_size)
-                rows.append((*about, dimension, category, party, round(share / 100, 8), poll.source, poll.private))
+                rows.append((*about, *poll.group, party, round(share / 100, 8), poll.source, poll.private))
     table = TABLES["crosstabs"]
     crosstabs = pd.DataFrame(rows, columns=[column.name for column in table.columns]).sort_values(list(table.key))
     return conform(
         crosstabs=crosstabs,
         crosstab_rejects=reject_frame(rejects),
-        reading_notes=reading_notes([]),
+        reading_notes=reading_notes(reading.notes),
         private_inputs=private,
     )

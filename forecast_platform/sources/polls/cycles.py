@@ -1,15 +1,23 @@
 """Placing a poll in the electoral calendar."""
 
 import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from forecast_platform.domain.calendar import Calendar
-from forecast_platform.domain.regions import NATIONAL, REGION_OF_PROVINCE, region_of
+from forecast_platform.domain.parties import OTHER
+from forecast_platform.domain.regions import NATIONAL, REGIONS
 from forecast_platform.sources.polls.poll import Poll, Reading
+from forecast_platform.sources.polls.vocabulary import polling_region
 
 LONGEST_CYCLE = dt.timedelta(days=2010)
 """A House sits for five years at most; a campaign comes on top."""
 STRAY_SHARE = 1.0
+THIRD_PARTY_SHARE = 3.0
+FEW_DATES = 2
+LONG_AGO = dt.timedelta(days=270)
+"""Less than a mistyped year puts between a poll and its neighbours."""
 _DAY = dt.timedelta(days=1)
 
 
@@ -26,21 +34,77 @@ def place(poll: Poll, calendar: Calendar, expected: str | None = None) -> None:
         # Fieldwork ends by the eve, so an estimated date never passes it.
         eve = max(election.vote_date - _DAY, day)
         poll.end_date, poll.known_date = min(poll.end_date, eve), poll.published or min(poll.known_date, eve)
-    if poll.region != NATIONAL:
-        region = region_of(int(poll.region)) if poll.region.isdigit() else REGION_OF_PROVINCE.get(poll.region)
+    if poll.region != NATIONAL and (region := polling_region(poll.region)) in REGIONS:
         for party in list(poll.shares):
             regions = calendar.parties[party].regions
-            if regions and (region or poll.region) not in regions and poll.shares.pop(party) > STRAY_SHARE:
+            if regions and region not in regions and poll.shares.pop(party) > STRAY_SHARE:
                 raise ValueError(f"{party} does not run in {poll.region}: are the columns in the right order?")
 
 
-def placed(reading: Reading, calendar: Calendar, expected: str | None = None) -> Reading:
-    """The reading with its polls placed, and those that cannot be moved to its rejects."""
+def check_main_parties(poll: Poll, calendar: Calendar) -> None:
+    """Raise ValueError if a placed poll lacks one of the two leading parties, or leaves no room for the third."""
+    first, second, third, *_ = (*calendar.elections[poll.election].parties, OTHER, OTHER)
+    for party in (first, second):
+        if party != OTHER and not poll.shares.get(party) and not (poll.of_riding and party in poll.shares):
+            raise ValueError(f"{party} has no share" + ": write 0 if it has no candidate there" * poll.of_riding)
+    if third not in poll.shares and third != OTHER and not poll.of_riding:
+        total = sum(share for party, share in poll.shares.items() if party != OTHER)
+        if total > 100 - THIRD_PARTY_SHARE:
+            raise ValueError(f"{third} has no share, and the other parties' {total:g} leave it none")
+
+
+def check_past(poll: Poll, today: dt.date) -> None:
+    """Raise ValueError for a poll that cannot have been taken or published yet."""
+    for name, day in (("date", poll.stated_date), ("publication date", poll.published)):
+        if day and day > today:
+            raise ValueError(f"{name} {day} is in the future: the row is not used before then")
+
+
+def stray_cycles(days: Collection[dt.date], calendar: Calendar, today: dt.date) -> set[str]:
+    """The long-finished cycles in which a file of current polls has a date or two, far from its others."""
+    current = calendar.current(today).id
+    cycles: dict[str, list[dt.date]] = defaultdict(list)
+    for day in days:
+        if election := calendar.cycle_of(day):
+            cycles[election.id].append(day)
+    recent = cycles.pop(current, [])
+    if len(recent) < sum(map(len, cycles.values())):
+        return set()
+    return {
+        key
+        for key, dates in cycles.items()
+        if len(dates) <= max(FEW_DATES, len(recent) / 10)
+        and min(recent) - max(dates) > LONG_AGO
+        and today - (calendar.elections[key].vote_date or today) > LONG_AGO
+    }
+
+
+def check_stray(poll: Poll, strays: Collection[str]) -> None:
+    """Raise ValueError for a poll of one of the `stray_cycles`."""
+    if poll.election in strays:
+        raise ValueError(
+            f"date {poll.stated_date} is before the {poll.election} election, in a file of current polls: "
+            "mend its year, or keep old polls in a file of their own"
+        )
+
+
+def sift(reading: Reading, check: Callable[[Poll], None]) -> Reading:
+    """The reading with each poll for which `check` raises ValueError moved to its rejects."""
     result = replace(reading, polls=[], rejects=list(reading.rejects))
     for poll in reading.polls:
         try:
-            place(poll, calendar, expected)
+            check(poll)
             result.polls.append(poll)
         except ValueError as error:
             result.rejects.append(poll.rejected(str(error)))
     return result
+
+
+def placed(reading: Reading, calendar: Calendar, expected: str | None = None) -> Reading:
+    """The reading with its polls placed, and those that cannot be, or lack a main party, moved to its rejects."""
+
+    def check(poll: Poll) -> None:
+        place(poll, calendar, expected)
+        check_main_parties(poll, calendar)
+
+    return sift(reading, check)

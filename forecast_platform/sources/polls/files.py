@@ -1,116 +1,56 @@
-"""Poll files: the rows of a spreadsheet as polls."""
+"""Poll files: a row for each poll and region."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
 
-from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.regions import NATIONAL
-from forecast_platform.sources.folders import saved_files
-from forecast_platform.sources.polls.across import turn
-from forecast_platform.sources.polls.dates import column_orders, last_day
-from forecast_platform.sources.polls.parties import Parties
-from forecast_platform.sources.polls.poll import Poll, Reading, Reject
-from forecast_platform.sources.polls.rows import parse_region, read_poll
-from forecast_platform.sources.polls.shares import check_total, parse_share, read_shares
-from forecast_platform.sources.polls.vocabulary import COLUMNS, REGION_LABELS, region_named
-from forecast_platform.sources.spreadsheet import NoHeaderError, Required, Row, Sheet, read_sheets
-
-DATE = ("end_date", "mid_date")
-PUBLIC_FOLDER = "public"
-_REGIONS_ACROSS = [("ON", "QC"), ("CA", "ATL", "MBSK", "AB", "BC")]
+from forecast_platform.sources.polls.cycles import check_main_parties, place
+from forecast_platform.sources.polls.file_list import SourceFile
+from forecast_platform.sources.polls.places import region_of_row
+from forecast_platform.sources.polls.poll import Poll, Reading
+from forecast_platform.sources.polls.shares import check_total
+from forecast_platform.sources.polls.tables import DATE, ROLES, Kind, Rules, read_file
+from forecast_platform.sources.polls.vocabulary import REGION_LABELS, region_named
+from forecast_platform.sources.spreadsheet import Row
 
 
-class SourceFile(NamedTuple):
-    """A file, its name in the tables, and whether its rows are private unless they say otherwise."""
-
-    path: Path
-    source: str
-    private: bool
+def _locate(row: Row, poll: Poll, rules: Rules) -> None:
+    poll.region = region_of_row(row, rules.ridings, rules.calendar.current(poll.stated_date).map)
+    if rules.ridings.in_folders and poll.of_riding and not poll.region.isdigit():
+        raise ValueError(f"the data has no list of ridings to find {poll.region!r} in: give its number")
 
 
-def source_files(shared: Path, own: Path) -> list[SourceFile]:
-    """The data folder's files, then the user's own, which are private outside their `public` subfolder."""
-    owned = [
-        SourceFile(path, f"home/{own.name}/{name.as_posix()}", name.parts[0] != PUBLIC_FOLDER)
-        for path in saved_files(own)
-        for name in [path.relative_to(own)]
-    ]
-    return [
-        SourceFile(path, path.relative_to(shared.parent).as_posix(), False)
-        for path in (saved_files(shared) if shared.resolve() != own.resolve() else [])
-    ] + owned
+def _check(poll: Poll, rules: Rules) -> None:
+    check_total(poll.shares, whole=True)
+    place(poll, rules.calendar)
+    check_main_parties(poll, rules.calendar)
 
 
-def read_either_way(
-    path: Path, down: Required, across: Required, group: str, groups: Mapping[str, Sequence[str]]
-) -> list[Sheet]:
-    """A file's tables with a row per group, whether the groups were written `down` a column or `across` the top."""
-    try:
-        return read_sheets(path, down, COLUMNS)
-    except NoHeaderError as error:
-        try:
-            return [turn(sheet, group) for sheet in read_sheets(path, across, {**COLUMNS, **groups})]
-        except NoHeaderError:
-            raise error from None
+def _locate_abroad(row: Row, poll: Poll, _: Rules) -> None:
+    text = row.get("riding") or row.get("region")
+    poll.region = region_named(text) or text or NATIONAL
 
 
-def party_columns(sheet: Sheet, parties: Parties) -> dict[str, str]:
-    """The party of each column that has one."""
-    headings = {column: [heading] for column, heading in sheet.headings.items() if column not in COLUMNS}
-    try:
-        return parties.columns(headings, lambda column: [row.get(column) for row in sheet.rows])
-    except ValueError as error:
-        raise InputError(sheet.path, str(error)) from error
+_CANADIAN = Kind(
+    down=["firm", DATE, ("region", "riding", "riding_name")],
+    across=[("ON", "QC"), ("CA", "ATL", "MBSK", "AB", "BC")],
+    group="region",
+    group_labels=REGION_LABELS,
+    roles=(*ROLES, "region", "riding", "riding_name", "area", "group", "population", "fresh_fraction", "mode"),
+    locate=_locate,
+    check=_check,
+)
+_ANY_COUNTRY = replace(
+    _CANADIAN,
+    down=["firm", DATE],
+    roles=(*(role for role in ROLES if role != "undecided"), "region", "riding", "fresh_fraction", "mode"),
+    locate=_locate_abroad,
+    check=lambda poll, _: check_total(poll.shares, whole=False),
+)
 
 
-def _scale(sheet: Sheet, columns: Mapping[str, str]) -> float:
-    """100 if no share is over 1, which is how a workbook stores cells that it shows as per cent."""
-    for row in sheet.rows:
-        for cell in map(row.get, columns):
-            with suppress(ValueError):
-                if (parse_share(cell) or 0) > 1 or "%" in cell:
-                    return 1.0
-    return 100.0
+def read_poll_file(file: SourceFile, rules: Rules, with_private: bool = True) -> Reading:
+    """One file's polls, each placed in its cycle and marked private or not.
 
-
-def sheet_polls(
-    sheet: Sheet, source: str, parties: Parties, region: Callable[[Row], str], whole: bool
-) -> Iterator[tuple[Row, Poll | Reject]]:
-    """Each row as a poll or a reject. `whole` rows must account for most of the vote."""
-    columns = party_columns(sheet, parties)
-    scale = _scale(sheet, columns)
-    orders = column_orders({row.get(column) for row in sheet.rows for column in (*DATE, "published")})
-    date = partial(last_day, orders=orders)
-    for row in sheet.rows:
-        try:
-            row.check_width()
-            cells = [(party, row.get(column)) for column, party in columns.items()]
-            undecided, area = row.get("undecided") if parties.canadian else "", region(row)
-            shares = read_shares(cells, undecided, scale, parties.running(area) if parties.canadian else None)
-            poll = read_poll(row.cells, area, shares, date)
-            check_total(shares, whole)
-            poll.source, poll.row, poll.row_text = source, row.number, row.text
-            yield row, poll
-        except ValueError as error:
-            yield row, Reject(source, row.number, row.text, str(error))
-
-
-def read_poll_file(path: Path, source: str, parties: Parties) -> Reading:
-    """Read a poll file. With named parties it may be of any country, and needs no `region`."""
-
-    def region(row: Row) -> str:
-        text = row.get("riding") or row.get("region")
-        return parse_region(text) if parties.canadian else region_named(text) or text or NATIONAL
-
-    required: Required = ["firm", DATE, ("region", "riding")] if parties.canadian else ["firm", DATE]
-    reading = Reading()
-    for sheet in read_either_way(path, required, _REGIONS_ACROSS, "region", REGION_LABELS):
-        for _, result in sheet_polls(sheet, source, parties, region, whole=parties.canadian):
-            if isinstance(result, Poll):
-                reading.polls.append(result)
-            else:
-                reading.rejects.append(result)
-    return reading
+    With named parties the file may be of any country, and needs no `region`.
+    """
+    return read_file(file, _CANADIAN if rules.parties.canadian else _ANY_COUNTRY, rules, with_private)

@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from forecast_platform.domain.names import fold
+from forecast_platform.sources.polls.bases import base_named
 from forecast_platform.sources.polls.vocabulary import lookup, squash
 
 _BUILT_IN = lookup(tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")))
+_NOTED = re.compile(r"([^(]*[^( ]) ?\((.+)\)")
 _LEGAL_FORM = re.compile(r" (inc|ltd|ltee|limited|corp|llc)$")
 
 
@@ -29,6 +31,8 @@ class Firms:
 
     def name(self, written: str) -> str:
         """The firm's name. A listed firm is also found before a client or a note: `Léger/Postmedia`."""
+        if (noted := _NOTED.fullmatch(written)) and base_named("", noted[2]):
+            written = noted[1]
         key = _key(written)
         listed = self._listed.get(key) or self._listed.get(_key(re.split(r"[(/]", written)[0]))
         return listed or self._seen.setdefault(key, written)

@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls.bases import PREFERRED_BASE
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.poll import Poll, Reject
 from forecast_platform.sources.polls.rows import MID_TO_KNOWN
@@ -20,7 +22,9 @@ ROUNDING = 0.5
 RETYPING = 1.0
 DATE_SLIP = dt.timedelta(days=2)
 MAX_POLLS_A_DAY = 20
-_NEARBY = sorted((dt.timedelta(days) for days in range(-MID_TO_KNOWN.days, MID_TO_KNOWN.days + 1)), key=abs)
+_NEARBY = sorted(range(-MID_TO_KNOWN.days, MID_TO_KNOWN.days + 1), key=abs)
+_SLIPS = [days for days in _NEARBY if 0 < abs(days) <= DATE_SLIP.days]
+_TRACKING = (1, 2, 3)
 
 
 def in_order(polls: Iterable[Poll], firms: Firms) -> list[Poll]:
@@ -32,6 +36,7 @@ def in_order(polls: Iterable[Poll], firms: Firms) -> list[Poll]:
         polls,
         key=lambda poll: (
             (poll.known_date, bool(poll.private), not poll.wikipedia, poll.source, poll.stated_date, poll.region),
+            poll.base != PREFERRED_BASE,
             (poll.sample_size or 0, poll.poll_sample_size or 0, poll.mode or "", poll.firm),
             sorted(poll.shares.items()),
         ),
@@ -61,6 +66,10 @@ def within_fieldwork(one: Poll, other: Poll) -> bool:
     )
 
 
+def _rolling(*polls: Poll) -> bool:
+    return any(poll.fresh_fraction or "rolling" in (poll.mode or "") for poll in polls)
+
+
 def _same(kept: Poll, row: Poll) -> bool:
     gap = _gap(kept, row)
     if kept.stated_date == row.stated_date:
@@ -71,18 +80,45 @@ def _same(kept: Poll, row: Poll) -> bool:
         return False
     if within_fieldwork(kept, row):
         return True
-    rolling = any(poll.fresh_fraction or "rolling" in (poll.mode or "") for poll in (kept, row))
     same_sample = kept.sample_size is not None and kept.sample_size == row.sample_size
-    return same_sample and not rolling and abs(kept.stated_date - row.stated_date) <= DATE_SLIP
+    return same_sample and not _rolling(kept, row) and abs(kept.stated_date - row.stated_date) <= DATE_SLIP
+
+
+def _retold(row: Poll, earlier: dict[int, list[Poll]]) -> str | None:
+    """Why a row is a poll that its own source has given already. `earlier` has the firm's rows of the region, by day.
+
+    A tracker's releases can be alike, so a row is no repeat if the firm had other figures in the days before.
+    """
+    day = row.stated_date.toordinal()
+    for other in earlier.get(day, ()):
+        if other.source == row.source and other.base != row.base:
+            return f"the same poll is also given for {other.base or 'another base'}, and those figures are used"
+    for other in (other for offset in _SLIPS for other in earlier.get(day + offset, ())):
+        sizes = row.sample_size, row.poll_sample_size
+        alike = any(sizes) and sizes == (other.sample_size, other.poll_sample_size) and other.source == row.source
+        if alike and _gap(other, row) <= ROUNDING and not _rolling(other, row):
+            first = min(day, other.stated_date.toordinal())
+            if not any(_gap(poll, other) for back in _TRACKING for poll in earlier.get(first - back, ())):
+                return (
+                    f"the same sample size and shares are given for {other.stated_date}, so it is one poll: "
+                    "if it is a tracker's next release, give its fresh_fraction"
+                )
+    return None
 
 
 def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
     """Keep one row of each poll. A repeat whose figures disagree is listed, so that the user can choose."""
-    days: dict[tuple[str, str], dict[dt.date, list[tuple[Poll, set[str]]]]] = defaultdict(dict)
+    days: dict[tuple[str, str], dict[int, list[tuple[Poll, set[str]]]]] = defaultdict(dict)
+    given: dict[tuple[str, str], dict[int, list[Poll]]] = defaultdict(dict)
     polls, rejects = [], []
     for row in ordered:
-        series = days[row.firm, row.region]
-        day = row.stated_date
+        series, earlier = days[row.firm, row.region], given[row.firm, row.region]
+        day = row.stated_date.toordinal()
+        if reason := _retold(row, earlier):
+            rejects.append(row.rejected(reason))
+            continue
+        if len(earlier.setdefault(day, [])) < MAX_POLLS_A_DAY:
+            earlier[day].append(row)
         matches = [
             (kept, sources)
             for offset in _NEARBY
@@ -92,17 +128,28 @@ def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
         ]
         if matches:
             kept, sources = min(
-                matches, key=lambda match: (_gap(match[0], row) > RETYPING, match[0].stated_date != day)
+                matches, key=lambda match: (_gap(match[0], row) > RETYPING, match[0].stated_date != row.stated_date)
             )
             sources.add(row.source)
             if _gap(kept, row) > RETYPING:
                 rejects.append(row.rejected(f"{kept.source} has this poll with other figures, and those are used"))
+            else:
+                row.counted_as = kept
         elif len(series.setdefault(day, [])) >= MAX_POLLS_A_DAY:
             rejects.append(row.rejected(f"over {MAX_POLLS_A_DAY} polls by one firm, of one region, on one day"))
         else:
             series[day].append((row, set()))
             polls.append(row)
     return polls, rejects
+
+
+def repeat_notes(rows: Iterable[Poll]) -> list[Note]:
+    """A note for each row of a file that `count_once` took for a poll that it already had."""
+    return [
+        Note(row.source, "row", str(row.row), f"the same poll as {row.counted_as.poll_id} in {row.counted_as.source}")
+        for row in rows
+        if row.counted_as and row.row
+    ]
 
 
 def name_of(poll: Poll) -> str:
@@ -135,10 +182,10 @@ def identify(ordered: list[Poll]) -> None:
         poll.poll_id = name if seen[name] == 1 else f"{name}-{seen[name]}"
         if poll.region == NATIONAL:
             poll.sample_size = poll.sample_size or poll.poll_sample_size
-        if not poll.region.isdigit():
+        if not poll.of_riding:
             releases[poll.firm, poll.stated_date, poll.known_date].setdefault(poll.region, poll)
     for poll in ordered:
-        if poll.region == NATIONAL or poll.region.isdigit():
+        if poll.region == NATIONAL or poll.of_riding:
             continue
         release = releases[poll.firm, poll.stated_date, poll.known_date]
         whole = release.get(NATIONAL)

@@ -37,6 +37,7 @@ class Parties:
     named: tuple[str, ...] = ()
     regions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The only regions that each of the calendar's parties runs in, if any, with the largest parties first."""
+    _running: dict[str, dict[str, float]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, calendar: Calendar, named: Sequence[str] | None = None) -> Self:
@@ -55,12 +56,20 @@ class Parties:
 
     def running(self, region: str) -> dict[str, float]:
         """The parties that run in a region, and how many points each may hold where a poll leaves it out."""
-        area = polling_region(region)
-        return {
-            party: _LARGE_PARTY_POINTS if rank < _LARGE_PARTIES else _SMALL_PARTY_POINTS
-            for rank, (party, regions) in enumerate(self.regions.items())
-            if not regions or area in (NATIONAL, *regions)
-        }
+        if region not in self._running:
+            self._running[region] = {
+                party: _LARGE_PARTY_POINTS if rank < _LARGE_PARTIES else _SMALL_PARTY_POINTS
+                for rank, (party, regions) in enumerate(self.regions.items())
+                if not regions or polling_region(region) in (NATIONAL, *regions)
+            }
+        return self._running[region]
+
+    def may_hold_votes(self, heading: str) -> bool:
+        """Whether a column with this heading could count in the shares, whatever its figures."""
+        words = fold(heading)
+        return bool(
+            words and (self.party(heading) or _NO_CHOICE.search(words) or _NOT_PARTIES.isdisjoint(words.split()))
+        )
 
     def party(self, heading: str) -> str | None:
         """The party of a heading, which may be bilingual (`Liberal/Libéral`) or end in `share`."""

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from forecast_platform.domain.regions import NATIONAL, PROVINCES, REGION_NAMES
 from forecast_platform.sources.notes import Note
 
 
@@ -29,13 +30,24 @@ class Poll:
     election: str = ""
     breakdown: bool = False
     poll_id: str = ""
+    base: str | None = None
+    """Whom the shares are of, where the row says: likely voters, say."""
+    group: tuple[str, str] = ("all", NATIONAL)
+    """The dimension and category of a crosstab's row."""
     row: int | None = field(default=None, compare=False)
     row_text: str = field(default="", compare=False)
+    counted_as: "Poll | None" = field(default=None, compare=False)
+    """The row that was kept, where this one repeats it."""
 
     @property
     def stated_date(self) -> dt.date:
         """The date that the source gives."""
         return self.mid_date or self.end_date
+
+    @property
+    def of_riding(self) -> bool:
+        """Whether the region is a riding: its number or, with no list of ridings at hand, its name."""
+        return self.region not in REGION_NAMES and self.region not in PROVINCES
 
     def rejected(self, reason: str) -> "Reject":
         return Reject(self.source, self.row, self.row_text, reason)
@@ -61,3 +73,9 @@ class Reading:
     """How many of a page's tables were read."""
     unread_tables: list[str] = field(default_factory=list)
     """Why whole tables that look like national polls could not be read."""
+
+    def add(self, other: "Reading") -> None:
+        """Take in another reading's polls, rejects and notes."""
+        self.polls += other.polls
+        self.rejects += other.rejects
+        self.notes += other.notes

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import is_blank, parse_count, parse_flag, parse_number
+from forecast_platform.sources.polls.fieldwork import check_fieldwork
 from forecast_platform.sources.polls.poll import Poll
 from forecast_platform.sources.polls.vocabulary import region_named
 
@@ -93,6 +94,7 @@ def read_poll(
         raise ValueError("no date")
     if published and published < (mid or end):
         raise ValueError(f"published on {published}, before its fieldwork ended")
+    check_fieldwork(cells.get("start_date", ""), cells.get("end_date", ""), mid or end, date)
     sample, mode = cells.get("sample_size", ""), cells.get("mode", "")
     return Poll(
         firm,

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from forecast_platform.domain.calendar import Calendar, load_calendar
 from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import data_source
 from forecast_platform.domain.tables import Frames
-from forecast_platform.sources.polls.cycles import placed
+from forecast_platform.sources.polls.cycles import check_past, placed, sift
+from forecast_platform.sources.polls.file_list import SourceFile, own_file
 from forecast_platform.sources.polls.files import read_poll_file
 from forecast_platform.sources.polls.firms import Firms
-from forecast_platform.sources.polls.identity import count_once, identify, in_order
+from forecast_platform.sources.polls.identity import count_once, identify, in_order, repeat_notes
 from forecast_platform.sources.polls.markup import read_markup
 from forecast_platform.sources.polls.page import read_page, unread_summary
-from forecast_platform.sources.polls.parties import Parties
 from forecast_platform.sources.polls.poll import Reading
+from forecast_platform.sources.polls.tables import Rules
 from forecast_platform.sources.spreadsheet import read_bytes
 
 _PAGE_START = re.compile(
@@ -30,27 +34,44 @@ def _election_of(markup: str, calendar: Calendar) -> str | None:
     return None
 
 
+def _as_source(path: Path, home: Home | None) -> SourceFile:
+    """The file, as private as its place in the home makes it."""
+    folder, place = home and home.polls.resolve(), path.parent.resolve() / path.name
+    return (
+        own_file(place, folder)._replace(path=path)
+        if folder and place.is_relative_to(folder)
+        else SourceFile(path, path.name)
+    )
+
+
 def read_source(
-    path: Path, parties: Sequence[str] | None, calendar: Calendar, firm_aliases: Mapping[str, str]
+    path: Path,
+    parties: Sequence[str] | None,
+    calendar: Calendar,
+    firm_aliases: Mapping[str, str],
+    home: Home | None = None,
 ) -> Reading:
     """The polls that a forecast would take from a file or, with `parties`, every row that has those columns."""
-    wanted = Parties.of(calendar, parties)
-    election = None
+    rules = Rules.of(calendar, (data_source(home).folder, home.root) if home else (), named_parties=parties)
+    wanted = rules.parties
     if path.suffix.lower() in (".html", ".htm") or _PAGE_START.match(read_bytes(path)):
         markup = read_markup(path)
-        reading, election = read_page(path, markup, path.name, wanted), _election_of(markup, calendar)
+        reading = read_page(path, markup, path.name, wanted)
         if not reading.tables and not reading.rejects:
             columns = ", ".join(parties) if parties else "Canadian parties; name others with --parties"
             raise InputError(path, f"has no table of polls with columns for {columns}{unread_summary(reading)}")
+        if wanted.canadian:
+            reading = placed(reading, calendar, _election_of(markup, calendar))
+            reading = sift(reading, partial(check_past, today=rules.today))
     else:
-        reading = read_poll_file(path, path.name, wanted)
-    if wanted.canadian:
-        reading = placed(reading, calendar, election)
+        reading = read_poll_file(_as_source(path, home), rules)
+    rows = reading.polls
     reading.polls = in_order(reading.polls, Firms(firm_aliases))
     if wanted.canadian:
         reading.polls, repeats = count_once(reading.polls)
         reading.rejects += repeats
     identify(reading.polls)
+    reading.notes += repeat_notes(rows)
     return reading
 
 

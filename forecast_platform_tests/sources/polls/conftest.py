@@ -26,7 +26,7 @@ def read(write, calendar):
 def collect(tmp_path, calendar):
     """Collect what a test wrote under data/ and home/."""
 
-    def collect(drop=(), aliases=None, calendar=calendar):
-        return collect_polls(tmp_path / "data", Home(tmp_path / "home"), calendar, drop, aliases or {})
+    def collect(drop=(), aliases=None, calendar=calendar, **options):
+        return collect_polls(tmp_path / "data", Home(tmp_path / "home"), calendar, drop, aliases or {}, **options)
 
     return collect

@@ -123,12 +123,16 @@ def test_a_users_polls_are_private_unless_they_say_otherwise(write, collect):
     assert collect()["polls"].query("private").firm.tolist() == ["A", "D", "F"]
 
 
-def test_stray_files_are_ignored(write, tmp_path):
-    for name in (".DS_Store", "~$a.xlsx", ".~lock.a.csv#", "a.csv~", "#a.csv#", "a.csv.bak", ".git/x", "Thumbs.db"):
-        write(f"home/polls/{name}", "x")
-    read = [write(PAGE, "x"), write("home/polls/a.csv", "x"), write("home/poll_edits.csv", "x")]
+def test_stray_files_are_listed_and_not_read(write, collect, tmp_path):
+    strays = [".DS_Store", "~$a.xlsx", ".~lock.a.csv#", "a.csv~", "#a.csv#", "a.csv.bak", ".git/x", "Thumbs.db"]
+    files = [write(f"home/polls/{name}", "x") for name in strays]
+    files.append(write("home/polls/#7 weekly.csv", f"{HEADER}\nA,2026-03-02,CA,900,42,36,12,7"))
     write("data/wikipedia/.partial-1-46.html", "x")
-    assert poll_files(tmp_path / "data", Home(tmp_path / "home")) == read
+    frames = collect()
+    skipped = frames["reading_notes"].query("read_as.isna()")
+    assert sorted(skipped.name) == sorted(name.split("/")[0] for name in strays)
+    assert frames["polls"].source.tolist() == ["home/polls/#7 weekly.csv"]
+    assert sorted(poll_files(tmp_path / "data", Home(tmp_path / "home"))) == sorted(files)
 
 
 def test_edits_and_dropped_firms_survive_a_scrape(write, collect):

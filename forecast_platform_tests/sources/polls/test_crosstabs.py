@@ -76,3 +76,29 @@ def test_one_polls_crosstabs_from_two_files_count_once(write, crosstabs):
 def test_crosstabs_need_a_sample_size(write, crosstabs):
     write("data/crosstabs/a.csv", f"{HEADER}\nLeger,2026-03-02,,all,Canada,42,36")
     assert crosstabs()["crosstab_rejects"].reason.tolist() == ["no poll_sample_size"]
+
+
+def test_fractions_and_per_cent_are_told_apart_poll_by_poll(write, crosstabs):
+    lines = [
+        "A,2026-03-02,900,all,Canada,0.42,0.36,",
+        "A,2026-03-02,900,gender,men,,,0.04",
+        "B,2026-03-02,900,all,Canada,42,36,",
+        "B,2026-03-02,900,gender,men,,,1",
+        "B,2026-03-02,900,gender,women,0.5,,",
+        "C,2026-03-02,900,gender,men,,,0.5",
+    ]
+    write("home/crosstabs/a.csv", "\n".join([f"{HEADER},GPC", *lines]))
+    frames = crosstabs()
+    assert frames["crosstabs"].share.tolist() == [0.36, 0.42, 0.04, 0.36, 0.42, 0.01]
+    assert frames["crosstab_rejects"].row.tolist() == [6, 7]
+
+
+def test_a_group_of_one_province_is_not_of_the_country(write, crosstabs):
+    write("home/crosstabs/a.csv", f"{HEADER},province\nA,2026-03-02,900,gender,men,42,36,Ontario")
+    assert "is of 'Ontario' alone" in crosstabs()["crosstab_rejects"].reason.item()
+
+
+def test_unused_files_and_columns_are_noted(write, crosstabs):
+    write("home/crosstabs/a.csv", f"{HEADER},Client\nA,2026-03-02,900,all,Canada,42,36,Gazette")
+    write("home/crosstabs/a.csv.bak", "x")
+    assert crosstabs()["reading_notes"].query("read_as.isna()").name.tolist() == ["a.csv.bak", "Client"]

@@ -1,0 +1,67 @@
+"""The ridings that a poll may be of, by number and by name."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from forecast_platform.domain.calendar import Calendar
+from forecast_platform.domain.errors import InputError
+from forecast_platform.domain.regions import PROVINCE_OF_NUMBER
+from forecast_platform.sources.polls.vocabulary import VOCABULARY, squash
+from forecast_platform.sources.results.official import HEADINGS, RIDINGS_FILE
+from forecast_platform.sources.results.ridings import riding_number
+from forecast_platform.sources.spreadsheet import read_sheet
+
+_COLUMNS = {
+    "riding": [HEADINGS["riding"], HEADINGS["riding"].split("/")[0], "fed_num"],
+    "name": [HEADINGS["name"], HEADINGS["name"].split("/")[0], "fed_en"],
+    "fed_fr": [],
+}
+
+
+def riding_files(folders: Iterable[Path]) -> list[Path]:
+    """The official tables and transpositions of a data folder or a home, which list each map's ridings."""
+    patterns = (f"results/*/{RIDINGS_FILE}", "transposition/*")
+    return [path for folder in folders for pattern in patterns for path in sorted(folder.glob(pattern))]
+
+
+class Ridings:
+    """Each map's ridings, read from the results in some folders once a poll needs them."""
+
+    def __init__(self, calendar: Calendar, folders: Sequence[Path] = ()) -> None:
+        self.in_folders = bool(folders)
+        self._calendar, self._files = calendar, riding_files(folders)
+        self._maps: dict[str, dict[str, set[int]]] = {}
+
+    def _files_of(self, map: str) -> list[Path]:
+        patterns = [
+            f"results/{key}/{RIDINGS_FILE}" for key, each in self._calendar.elections.items() if each.map == map
+        ]
+        patterns += [release.file for release in self._calendar.transpositions.values() if release.map == map]
+        return [path for path in self._files if any(path.match(pattern) for pattern in patterns)]
+
+    def _lookup(self, map: str) -> dict[str, set[int]]:
+        """The ridings that each number or name has stood for on a map."""
+        if map not in self._maps:
+            lookup = self._maps[map] = {}
+            for path in self._files_of(map):
+                with suppress(InputError, ValueError):  # The reader of results reports a damaged file.
+                    for row in read_sheet(path, ("riding", "name"), _COLUMNS).rows:
+                        number, name = riding_number(row.get("riding")), row.get("name")
+                        for label in filter(None, (str(number), name, *name.split("/"), row.get("fed_fr"))):
+                            lookup.setdefault(squash(label), set()).add(number)
+        return self._maps[map]
+
+    def lists(self, map: str) -> bool:
+        """Whether the folders name this map's ridings."""
+        return bool(self._lookup(map))
+
+    def named(self, name: str, map: str) -> list[str]:
+        """The numbers of the ridings that have this name, in English or French."""
+        return [str(number) for number in sorted(self._lookup(map).get(squash(name), ()))]
+
+    def check(self, number: str, map: str) -> None:
+        """Raise ValueError if the map has no such riding. Without its list, the seats of each province decide."""
+        seats = VOCABULARY["seats"].get(map, {}).get(PROVINCE_OF_NUMBER[int(number[:2])], 999)
+        if not (self.named(number, map) if self.lists(map) else int(number[2:]) <= seats):
+            raise ValueError(f"there is no riding {number} on the map of {map} seats")
