@@ -12,6 +12,7 @@ from forecast_platform.domain.calendar import Entry
 from forecast_platform.domain.errors import InputError, explain
 from forecast_platform.domain.people import EDUCATION_LEVELS, GENDERS, LANGUAGES
 from forecast_platform.domain.regions import PROVINCES, REGIONS
+from forecast_platform.domain.toml_text import parse_toml
 
 BUILT_IN = Path(__file__).with_suffix(".toml")
 CONSTANT = "constant"
@@ -144,7 +145,7 @@ def load_specification(path: Path | None = None) -> Specification:
     """Read a user's specification, or the built-in one."""
     path = path or BUILT_IN
     try:
-        return Specification.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return Specification.model_validate(parse_toml(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
         raise InputError(path, explain(error)) from error
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, field_validator
 from forecast_platform.domain.calendar import Calendar, Entry, load_calendar
 from forecast_platform.domain.case import MAX_DRAWS, MAX_SEED
 from forecast_platform.domain.errors import InputError, explain
+from forecast_platform.domain.toml_text import parse_toml
 
 MAX_SETTINGS_BYTES = 1_000_000
 Section = dict[str, dict[str, Any]]
@@ -62,7 +63,7 @@ def load_settings(path: Path) -> tuple[Settings, Calendar]:
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(path, f"larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
     try:
-        settings = Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        settings = Settings.model_validate(parse_toml(path.read_text(encoding="utf-8-sig")))
         return settings, load_calendar(settings.model_dump(include=set(Calendar.model_fields)))
     except ValidationError as error:
         raise InputError(path, explain(error)) from error
