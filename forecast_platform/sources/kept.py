@@ -11,6 +11,7 @@ from forecast_platform.domain.home import Home
 from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import parse_flag
 from forecast_platform.sources.notes import Note
+from forecast_platform.sources.polls.privacy import speaks_of_privacy, yes_or_no
 from forecast_platform.sources.spreadsheet import Required, Row, Sheet, read_sheets, within
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -98,19 +99,27 @@ def read_rows(
 ) -> tuple[list[KeptRow], list[Note]]:
     """The rows of every table in a file, and how each part of the file was read.
 
-    `others` says what a table's columns outside `columns` are taken for. A heading that nearly spells an absent column
-    is an error, since its cells would otherwise be taken as empty.
+    `others` says what a table's columns outside `columns` are taken for.
     """
     columns = {**columns, **MARKS}
     rows, notes = [], []
     for sheet in read_sheets(path, required, columns):
         read_as = {column: column for column in sheet.named} | dict(others(sheet))
-        for absent in (column for column in columns if column not in sheet.headings):
-            for near in get_close_matches(absent, sheet.headings.keys() - read_as, n=1, cutoff=0.75):
-                raise InputError(path, f"heading {sheet.headings[near]!r} looks like {absent!r}: correct or rename it")
+        _check_unread(sheet, [column for column in sheet.headings if column not in read_as], columns)
         rows += [KeptRow(source, sheet, row) for row in sheet.rows]
         notes += sheet.notes(source, read_as)
     return rows, notes
+
+
+def _check_unread(sheet: Sheet, unread: Sequence[str], columns: Iterable[str]) -> None:
+    """Refuse an unread column that nearly spells an absent one, or that may mark rows as private."""
+    absent = [column for column in columns if column not in sheet.headings]
+    for column in unread:
+        heading = sheet.headings[column]
+        for near in get_close_matches(column, absent, n=1, cutoff=0.75):
+            raise InputError(sheet.path, f"heading {heading!r} looks like {near!r}: correct or rename it")
+        if speaks_of_privacy(heading) and any(yes_or_no(row.get(column)) is not None for row in sheet.rows):
+            raise InputError(sheet.path, f"column {heading!r} may say what is private: head it public or private")
 
 
 def shareable(rows: Iterable[KeptRow]) -> tuple[list[KeptRow], list[Note]]:

@@ -261,15 +261,17 @@ def _blocks(
 
 def _worksheet_tables(path: Path, required: Required, aliases: Mapping[str, Iterable[str]] | None) -> list[list[Sheet]]:
     """The tables of each worksheet that has any. The first table also accounts for what is in none."""
-    exact = {alias: key for key, others in (aliases or {}).items() for alias in (key, *others)}
-    known = {column_name(alias): key for alias, key in exact.items()}
+    keys = {alias: key for key, others in (aliases or {}).items() for alias in (key, *others)}
+    exact = {alias.lower(): key for alias, key in keys.items()}
+    known = {column_name(alias): key for alias, key in keys.items()}
     wanted: list[Collection[str]] = [(need,) if isinstance(need, str) else need for need in required]
     asked = {*exact.values(), *(column for need in wanted for column in need)}
 
     @cache
     def name(heading: str) -> str:
         without_note = column_name(heading.partition("(")[0])
-        return exact.get(heading) or known.get(column_name(heading)) or known.get(without_note) or column_name(heading)
+        key = exact.get(heading.lower()) or known.get(column_name(heading)) or known.get(without_note)
+        return key or column_name(heading)
 
     found = _blocks(path, name, wanted, asked)
     others = [(worksheet, blocks[0]) for worksheet, blocks in found if blocks[0].missing]

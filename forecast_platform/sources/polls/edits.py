@@ -1,5 +1,6 @@
 """The user's corrections and exclusions. They are applied to every reading, so no scrape undoes them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -26,6 +27,7 @@ _COLUMNS = {name: COLUMNS[name] for name in ("firm", "end_date", "region", "samp
     "new_end_date": ["nouvelle date de fin"],
     "note": ["notes", "reason", "comment", "comments", "raison", "commentaire", "remarque"],
 }
+_FIGURE = re.compile(r"<?[\d.,]+ ?%?|[-\u2013\u2014]")
 _ACTIONS = {"correct": "correct", "corriger": "correct", "exclude": "exclude", "exclure": "exclude"}
 
 
@@ -41,20 +43,23 @@ def drop(polls: list[Poll], names: Sequence[str], firms: Firms) -> tuple[list[Po
     return [poll for poll in polls if poll.firm not in dropped], rejects
 
 
-def _check_per_cent(party: str, cell: str, old: float) -> None:
-    """Refuse a share that is nearer the old one as a fraction, which is how a workbook stores a cell shown as 3%."""
-    share = parse_share(cell) or 0
-    if share < 1 and cell[-1].isdigit() and not cell.startswith("<") and abs(100 * share - old) < abs(share - old):
+def _check_share(party: str, cell: str, old: float) -> None:
+    """Refuse a cell that reads two ways: `n/a`, or a fraction, which is how a workbook stores a cell shown as 3%."""
+    share = parse_share(cell)
+    if share is None and not _FIGURE.fullmatch(cell):
+        raise ValueError(f"{party}: {cell!r} is not a share: clear the cell to keep the old one, or put - to remove it")
+    if share and share < 1 and cell[-1].isdigit() and cell[0] != "<" and abs(100 * share - old) < abs(share - old):
         raise ValueError(f"{party}: {cell!r} may be a fraction: write {100 * share:g}, or '{share:g} %' as text")
 
 
-def _correct(poll: Poll, sheet: Sheet, row: Row, columns: dict[str, str], calendar: Calendar) -> None:
-    cells = [(party, row.get(column)) for column, party in columns.items() if row.get(column)]
+def _correct(poll: Poll, sheet: Sheet, row: Row, parties: Parties, calendar: Calendar) -> None:
+    filled = [(parties.party(sheet.headings[column]), cell) for column, cell in row.cells.items() if cell]
+    cells = [(party, cell) for party, cell in filled if party]
     day = sheet.date(row, "new_end_date")
     if not (cells or day or row.get("sample_size") or row.get("mode")):
         raise ValueError("corrects nothing: give a share, sample_size, mode or new_end_date")
     for party, cell in cells:
-        _check_per_cent(party, cell, poll.shares.get(party, 0))
+        _check_share(party, cell, poll.shares.get(party, 0))
     given = {party for party, _ in cells}
     kept = [(party, str(share)) for party, share in poll.shares.items() if party not in given]
     poll.shares = read_shares(kept + cells)
@@ -68,12 +73,12 @@ def _correct(poll: Poll, sheet: Sheet, row: Row, columns: dict[str, str], calend
 
 
 def _party_columns(sheet: Sheet, parties: Parties) -> dict[str, str]:
-    """The party of each column that has one. Any other unknown heading is an error, as it may be a party's."""
+    """The party of each column that has one. An unknown column of figures is an error, as it may be a party's."""
     columns = {}
     for column, heading in sheet.headings.items():
         if party := parties.party(heading):
             columns[column] = party
-        elif column not in sheet.named:
+        elif column not in sheet.named and any(_FIGURE.fullmatch(row.get(column)) for row in sheet.rows):
             raise InputError(sheet.path, f"column {heading!r} is not a party or one of {', '.join(_COLUMNS)}")
     return columns
 
@@ -117,7 +122,6 @@ def apply_edits(polls: list[Poll], home: Home, calendar: Calendar, firms: Firms)
     excluded: dict[str, Reject] = {}
     unmatched = []
     for kept in shown:
-        columns = _party_columns(kept.sheet, parties)
         with kept.reading() as row:
             if not (action := _ACTIONS.get(fold(row.get("action")))):
                 raise ValueError(f"action {row.get('action')!r} is neither correct nor exclude")
@@ -128,6 +132,6 @@ def apply_edits(polls: list[Poll], home: Home, calendar: Calendar, firms: Firms)
             elif len(matches) > 1:
                 raise ValueError(f"matches several polls: give poll_id {' or '.join(p.poll_id for p in matches)}")
             else:
-                _correct(matches[0], kept.sheet, row, columns, calendar)
+                _correct(matches[0], kept.sheet, row, parties, calendar)
     kept_polls = [poll for poll in polls if poll.poll_id not in excluded]
     return Reading(kept_polls, [*excluded.values(), *unmatched], notes + withheld)

@@ -1,5 +1,6 @@
 """The party that a ballot label stands for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
@@ -12,6 +13,7 @@ from forecast_platform.domain.regions import region_of
 
 INCUMBENT_MARK = "**"
 _NO_PARTY = ("Independent", "Ind", "No Affiliation", "Indépendant", "Indépendante", "Aucune appartenance")
+_BILINGUAL = re.compile(r"[^/<>]{2,}/[^<>]{2,}")
 _ENOUGH_TO_COMPARE = 3
 
 
@@ -38,10 +40,12 @@ class Affiliations:
         return self._labels.get(fold(label.split("/")[0]), Affiliation(OTHER))
 
     def typed(self, label: str) -> Affiliation:
-        """A label in a user's file. Unless it is bilingual, an unknown one is likelier a slip than a minor party."""
-        if "/" not in label and fold(label) not in self._labels:
+        """A label in a user's file. An unknown one is likelier a slip than a minor party, unless it is bilingual."""
+        halves = [fold(half) for half in label.split("/")]
+        known = {self._labels[each] for each in (fold(label), *halves) if each in self._labels}
+        if len(known) > 1 or not (known or _BILINGUAL.fullmatch(label)):
             raise ValueError(f"party {label!r} is not one of {', '.join(self._parties)} or Independent")
-        return self.official(label)
+        return known.pop() if known else Affiliation(OTHER)
 
     def check_region(self, party: str, riding: int) -> None:
         """Refuse a regional party in a riding elsewhere, which is the mark of a mistyped riding."""

@@ -26,7 +26,7 @@ def test_a_workbook_is_applied_but_for_its_hidden_rows(collect, tmp_path):
 
 
 def test_edits_may_be_in_french(collect, write):
-    write("home/poll-edits.txt", "Action;Firme;Date de fin;Raison\nExclure;Birch;2 mars 2026;retiré")
+    write("home/poll-edits.txt", "Action;Firme;Date de fin;Raison;Par\nExclure;Birch;2 mars 2026;retiré;Luc")
     assert list(green(collect())) == ["alder-2026-03-02-CA"]
 
 
@@ -40,6 +40,8 @@ def test_a_small_share_is_per_cent(collect, write, cell, share):
     ("edits", "cause"),
     [
         (f"{HEADER}correct,Alder,2026-03-02,0.03", "row 2: GPC: '0.03' may be a fraction: write 3,"),
+        (f"{HEADER}correct,Alder,2026-03-02,#N/A", "row 2: GPC: '#N/A' is not a share"),
+        ("action,firm,end_date,Embargo\nexclude,Alder,2026-03-02,yes", "'Embargo' may say what is private"),
         ("action,poll_id,firm\nexclude,alder-2026-03-02-CA,Birch", "row 2: .* by Alder, and not by Birch"),
     ],
 )

@@ -46,6 +46,11 @@ def test_election_night_keeps_each_ridings_latest_stage(collect):
     assert rows(frames["result_ridings"], "election_night", "valid_votes ballots") == [[1000, 1010], [1400, 1400]]
 
 
+def test_election_nights_votes_are_told_from_their_percentage_in_any_case(data, collect):
+    (data / NIGHT).write_text(FILES[NIGHT].upper(), encoding="utf-8")
+    assert rows(collect()["results"], "election_night", "votes") == [[501], [499], [800], [600]]
+
+
 def test_a_transposition_has_one_row_for_each_party_with_votes(collect):
     assert rows(collect()["results"], "transposed", "election party independent votes") == [
         ["2021", "LPC", False, 700],
@@ -70,6 +75,10 @@ def test_a_transposition_has_one_row_for_each_party_with_votes(collect):
         (NIGHT, "42.9\t0\t1400", "42.9\t0\t1401", "row 8: the ballots of riding 24001 differ"),
         (TRANSPOSITION, ",700,", ",70,", "row 2: the columns add up to 105"),
         (BYELECTIONS, "LPC", "Libral", "row 2: party 'Libral' is not one of"),
+        (BYELECTIONS, "LPC", "<b>Liberal</b>", "row 2: party '<b>Liberal</b>' is not one of"),
+        (BYELECTIONS, "LPC", "LPC/NDP", "row 2: party 'LPC/NDP' is not one of"),
+        (BYELECTIONS, "LPC", "N/A", "row 2: party 'N/A' is not one of"),
+        (BYELECTIONS, "LPC", "Conservtive/Conservateur", "row 3: .* listed twice"),
         (BYELECTIONS, "LPC", "CPC", "row 3: .* listed twice"),
         (BYELECTIONS, "10001,Candidate H", "10002,Candidate H", "row 4: there is no riding 10002"),
         (BYELECTIONS, "2026-04-13", "03/04/2026", "row 2: .* ambiguous"),
