@@ -12,6 +12,8 @@ from forecast_platform.sources.cells import DATE_ORDERS, WORDS, date_orders, par
 
 _NUMERIC = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _NUMERIC_RANGE = re.compile(rf"[\d./-]{{1,10}}? ?(?:[–—−]|- | -|-(?=\d+[./])|to|au) ?({_NUMERIC.pattern})")
+_USUAL = re.compile(r"([A-Za-z]+) ([1-9]|1[0-9]|2[0-8]), (20[0-9]{2})")
+"""Most dates on Canada's pages, which are quicker read whole. These days are in every month."""
 _TOKEN = re.compile(r"\d+|[a-z]+|-+")
 _RANGE_WORDS = {"to", "au", "and", "et"}
 _FILLERS = {"du", "le", "of", "from", "st", "nd", "rd", "th", "er"}
@@ -40,6 +42,8 @@ def _token(word: str) -> tuple[str, int]:
 @lru_cache(maxsize=16384)
 def _named_day(text: str, year: int | None) -> dt.date | None:
     """The last day of a date or range that names its month, or None if it has another shape."""
+    if (usual := _USUAL.fullmatch(text)) and (month := _token(usual[1].lower()))[0] == "M":
+        return dt.date(int(usual[3]), month[1], int(usual[2]))
     tokens = list(map(_token, _TOKEN.findall(anyascii(text).lower())))
     shape = "".join([kind for kind, _ in tokens])
     if not _SHAPE.fullmatch(shape):
@@ -72,11 +76,11 @@ class PageDates:
     """Reads a page's dates. A reader cannot retype them, so `17.04.29` is read so that the polls span few years."""
 
     def __init__(self, column: Iterable[str]) -> None:
-        """`column` gives every date of the page. It is only gone through if one of them names no month."""
+        """`column` gives every date of the page. It is only gone through if one of them is all numbers."""
         self._column = column
 
     def last_day(self, year: int | None, text: str) -> dt.date | None:
-        return _named_day(text, year) or last_day(text, self._orders, year)
+        return _named_day(text, year) or last_day(text, self._orders if _NUMERIC.search(text) else DATE_ORDERS, year)
 
     @cached_property
     def _orders(self) -> tuple[str, ...]:

@@ -53,12 +53,6 @@ def row_texts(row: list[Cell | None]) -> list[str]:
     return list(map(text_of, dict.fromkeys(row)))
 
 
-def sole_text(row: list[Cell | None]) -> str:
-    """The text of a row that has just one, such as a title."""
-    texts = list(filter(None, row_texts(row)))
-    return texts[0] if len(texts) == 1 else ""
-
-
 def _header_rows(grid: Grid) -> int:
     """The leading rows with no figures: a title, the headings, then party names or colours."""
     found = False

@@ -108,7 +108,8 @@ def _raw_text(cell: Cell) -> str | None:
     for count, tag in enumerate(cell.iterdescendants(), 1):
         if tag.tag == "table" or count == _MAX_CELL_TAGS:
             return cell.text
-        plain = plain and tag.tag not in _NOT_PLAIN and not _hides(tag.get("class", ""), tag.get("style", ""))
+        if tag.tag in _NOT_PLAIN or (tag.keys() and _hides(tag.get("class", ""), tag.get("style", ""))):
+            plain = False
     if plain:
         return etree.tostring(cell, encoding="unicode", method="text", with_tail=False)
     markup = etree.tostring(cell, encoding="unicode", method="html", with_tail=False)

@@ -21,7 +21,9 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TITLE_TAGS = {"dt", "summary", "caption", "legend", "th", "b", "strong", "big"}
 _FURNITURE = re.compile(r"navbox|sidebar|infobox|mbox")
 _ASIDE = re.compile(rf"{_FURNITURE.pattern}|thumb|gallery|hatnote|legend|chart|\btoc\b|ref(list|erences)|editsection")
-_FOOTNOTE = re.compile(r"[*†‡]|(notes?|sources?|key|legend|see|main articles?|references?)\b", re.IGNORECASE)
+_FOOTNOTE = re.compile(
+    r"(?i)^([*†‡]|(notes?|sources?|key|legend|see|main articles?|references?)\b)|\b(bold|italics?|shaded|highlighted)\b"
+)
 
 
 class Label(NamedTuple):
@@ -54,7 +56,7 @@ def _label(text: str, marked: bool, may_be_title: bool = True) -> Iterator[Label
     if text:
         words = text.count(" ") + 1
         short = words <= _MARKED_TITLE_WORDS if marked else words <= _PLAIN_TITLE_WORDS and not text.endswith(".")
-        yield Label(text[:MAX_LABEL_CHARACTERS], may_be_title and short and not _FOOTNOTE.match(text))
+        yield Label(text[:MAX_LABEL_CHARACTERS], may_be_title and short and not _FOOTNOTE.search(text))
 
 
 def _labels(blocks: Iterable[Element | str], boxed: bool) -> Iterator[Label]:
@@ -65,7 +67,9 @@ def _labels(blocks: Iterable[Element | str], boxed: bool) -> Iterator[Label]:
             yield from _labels(block[-MAX_LABELS:], boxed)
         elif block.tag not in ("figure", "svg", "head", "nav") and not _ASIDE.search(block.get("class", "")):
             text = prose_of(block)
-            marked = any(prose_of(part) == text for part in block.iter(*_TITLE_TAGS) if part in (block, *block[:1]))
+            marked = block.tag in _TITLE_TAGS or any(
+                part.tag in _TITLE_TAGS and prose_of(part) == text for part in block[:1]
+            )
             yield from _label(text, marked, marked or boxed or block.tag in ("p", "dd", "center"))
 
 
@@ -73,9 +77,11 @@ class _Walk:
     """One pass down the elements that hold a table or a heading. Other elements are the text between those."""
 
     def __init__(self, root: Element) -> None:
-        self._sections = {root, *root.iter("body"), *root.xpath("body/div[contains(@class, 'mw-parser-output')]")}
-        self._sections |= {parent for heading in root.iter(*_HEADINGS) for parent in heading.iterancestors()}
-        self._holders = {parent for table in root.iter("table") for parent in table.iterancestors()} | self._sections
+        self._sections, self._holders = {root, *root}, {root}
+        for element in root.iter("table", "section", *_HEADINGS):
+            self._holders.update(element.iterancestors())
+            if element.tag != "table":
+                self._sections.update([element, *element.iterancestors()])
         self._headings: dict[str, str] = {}
         self._opens_section = True
         self._since_table: deque[Element | str] = deque(maxlen=MAX_LABELS)

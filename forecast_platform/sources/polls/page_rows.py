@@ -13,7 +13,7 @@ from forecast_platform.sources.polls import sections
 from forecast_platform.sources.polls.chronology import lend_years, stray_years
 from forecast_platform.sources.polls.dates import NoYearError, PageDates
 from forecast_platform.sources.polls.header import Header, read_header
-from forecast_platform.sources.polls.layout import MAX_HEADER_ROWS, Layout, read_layout, row_texts, slot, sole_text
+from forecast_platform.sources.polls.layout import MAX_HEADER_ROWS, Layout, read_layout, row_texts, slot
 from forecast_platform.sources.polls.markup import Cell, Grid, text_of, texts_of
 from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.row_kinds import RESULT, kind_of
@@ -64,7 +64,8 @@ class TableReader:
                 try:
                     self._read_poll(index, cells, figures, " | ".join(texts))
                 except ValueError as error:
-                    self._reading.rejects.append(Reject(self._source, None, row_text(row), str(error)))
+                    shown = " | ".join(texts) if len(row) == layout.width else row_text(row)
+                    self._reading.rejects.append(Reject(self._source, None, shown, str(error)))
         self._reject_stray_years()
         return self._reading
 
@@ -95,22 +96,23 @@ class TableReader:
 
     def _read_event(self, index: int) -> None:
         """Note a row with no figures. It is a title if it describes polls, or if a new header follows it."""
-        row, text = self._grid[index], sole_text(self._grid[index])
+        texts = row_texts(self._grid[index])
+        filled = list(filter(None, texts))
         below = self._grid[index + 1] if index + 1 < len(self._grid) else []
         heads_table = _is_heading(text_of(slot(below, self._header.layout.roles["firm"])))
-        if titles := sections.divider_titles(text, heads_table):
+        if len(filled) == 1 and (titles := sections.divider_titles(filled[0], heads_table)):
             self._retitle(titles)
-            self._note(text, None, "title of the rows below")
-        elif any(row_texts(row)):
-            self._note(row_text(row), "it is an event or a remark")
+            self._note(filled[0], None, "title of the rows below")
+        elif filled:
+            self._note(" | ".join(filled), "it is an event or a remark")
 
     def _read_poll(self, index: int, cells: dict[str, str], figures: list[str], text: str) -> None:
         row, header, subject = self._grid[index], self._header, self._subject
         canadian = header.parties.canadian
         if self._unreadable:
             raise ValueError(self._unreadable)
-        if "(" in text or header.qualifiers:
-            asides = [remark for aside in _BRACKETED.findall(text) for remark in sections.remarks(aside)]
+        if (brackets := _BRACKETED.findall(text)) or header.qualifiers:
+            asides = [remark for aside in brackets for remark in sections.remarks(aside)]
             subject = subject.under(asides + header.row_titles(row))
         if canadian and subject.other:
             self._note(text, f"it {subject.objection}")

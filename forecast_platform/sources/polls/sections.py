@@ -29,7 +29,7 @@ NEUTRAL, _NATIONAL, _REGIONAL, _PARTS, _OTHER = (
 )
 _COMPOUND = re.compile(r"\b(by(?= elections?\b)|sub(?= national| groups?\b)|poll(?= tracker)|poll of(?= polls)) ")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_DATING = re.compile(r"\b(?:(?:19|20)\d\d(?: \d\d)?|\d+(?:st|nd|rd|th|e|er)|[qh]?\d|18(?! \d| to))\b")
+_DATING = re.compile(r"\b(?:(?:19|20)\d\d(?: \d\d)?|\d\d(?:st|nd|rd|th|e)|[qh]?\d|18(?! \d| to))\b")
 _SENTENCE_END = re.compile(r"(?<=[a-z)%][.!?]) +(?=[A-ZÀ-Ý])|; ")
 _POLLS = r"(?:polls?|polling|surveys?|sondages?|intentions?|respondents|voters|electeurs|results|figures|tables?)"
 _REGION = "|".join(
@@ -62,7 +62,7 @@ _ELECTIONS = {"election", "elections", "byelection", "byelections", "primary", "
 
 def words_of(text: str) -> list[str]:
     """A label's words, folded. `by-election` and the like are one word, and `ON` is the province."""
-    plain = fold(re.sub(r"\bON\b", "Ontario", text))
+    plain = fold(re.sub(r"\bON\b", "Ontario", text) if "ON" in text else text)
     return _COMPOUND.sub(lambda match: match[1].replace(" ", ""), plain).split()
 
 
@@ -90,8 +90,9 @@ def _says_national(title: str) -> bool:
 
 def _describes_polls(sentence: str) -> bool:
     words = words_of(sentence)
-    plain, known = " ".join(words), set(undated(words))
-    if _region_in(undated(words)) or _says_national(sentence):
+    plain, telling = " ".join(words), undated(words)
+    known = set(telling)
+    if _region_in(telling) or (known <= NEUTRAL and _says_national(sentence)):
         return True
     if known <= NEUTRAL or _ELSEWHERE.search(plain):
         return False
@@ -108,13 +109,17 @@ def remarks(prose: str) -> tuple[str, ...]:
     return tuple(filter(_describes_polls, _SENTENCE_END.split(prose)))
 
 
+@lru_cache(maxsize=4096)
+def _titles(label: Label) -> tuple[str, ...]:
+    if not label.title:
+        return remarks(label.text)
+    first, *rest = _SENTENCE_END.split(label.text, maxsplit=1)
+    return first, *remarks("".join(rest))
+
+
 def titles_in(labels: Iterable[Label]) -> list[str]:
     """What counts as a title: the first sentence of a title, and the remarks in everything else."""
-    titles: list[str] = []
-    for text, is_title in labels:
-        first, *rest = _SENTENCE_END.split(text, maxsplit=1)
-        titles += [first, *remarks("".join(rest))] if is_title else remarks(text)
-    return titles
+    return [title for label in labels for title in _titles(label)]
 
 
 def divider_titles(text: str, heads_table: bool) -> list[str]:
@@ -122,7 +127,7 @@ def divider_titles(text: str, heads_table: bool) -> list[str]:
     words = words_of(text)
     if any(map(WORDS.month, words)) and any(len(word) < 3 and word.isdigit() for word in words):
         return [text] if any(word.startswith("hypothet") for word in words) else []
-    return titles_in([Label(text, heads_table or bool(_YEAR.fullmatch(text)))]) if text else []
+    return titles_in([Label(text, heads_table or bool(_YEAR.fullmatch(text)))])
 
 
 class Subject(NamedTuple):
@@ -153,14 +158,16 @@ class Subject(NamedTuple):
 
     @property
     def allows_region_column(self) -> bool:
-        """Whether a row's own region settles the matter, as it does under any title of a regional section."""
+        """Whether rows may name their own regions. Under an unknown regional title, only ridings will do."""
         return not self.other and (not self.unknown or self.place != NATIONAL)
 
     def polled(self, region_cell: str | None) -> str:
         """The region of a Canadian poll, or ValueError. The table may have a column for it."""
         if region_cell is not None and self.allows_region_column:
-            return parse_region(region_cell)
-        if region := self.region:
+            named = parse_region(region_cell)
+            if not self.unknown or named.isdigit():
+                return named
+        elif region := self.region:
             return region
         raise ValueError(f"it {self.objection}")
 

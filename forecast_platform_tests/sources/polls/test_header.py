@@ -75,7 +75,7 @@ def test_every_table_column_and_row_is_accounted_for(read):
         *(("column", party, party) for party in ("LPC", "CPC", "NDP")),
         ("column", "Maverick", "OTH"),
         ("column", "Lead", None),
-        ("row", " | March 3, 2026 | A debate", None),
+        ("row", "March 3, 2026 | A debate", None),
         ("table", "table 2, Seat projections", None),
         ("table", "table 3, Seat projections", None),
     ]

@@ -190,6 +190,8 @@ def test_brackets_may_set_a_row_apart(second, firm, regions):
 def test_a_region_column_does_not_excuse_an_unknown_title(second):
     by_row = table(row("B", "March 2, 2026", "Canada", *SHARES), headings=[*HEADINGS[:2], "Region", *HEADINGS[3:7]])
     assert second(heading("With Pat Doe", 3), by_row)[1] == []
+    assert second(heading("Regional polls"), heading("Union members", 3), by_row)[1] == []
+    assert second(heading("Riding polls"), heading("Toronto", 3), by_row.replace("Canada", "35110"))[1] == ["35110"]
     assert second(heading("Regional polls"), by_row.replace("Canada", "Alberta"))[1] == ["AB"]
 
 
