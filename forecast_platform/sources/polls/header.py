@@ -7,7 +7,7 @@ from typing import Literal
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.sources.cells import is_blank
 from forecast_platform.sources.notes import Note
-from forecast_platform.sources.polls.layout import Layout, slot
+from forecast_platform.sources.polls.layout import FIGURE, Layout, slot
 from forecast_platform.sources.polls.markup import Cell, Grid, text_of
 from forecast_platform.sources.polls.outline import Label
 from forecast_platform.sources.polls.parties import Parties
@@ -18,11 +18,9 @@ from forecast_platform.sources.spreadsheet import within
 
 Qualifier = Literal["hypothetical", "leader", "population", "remarks"]
 _NO_PARTY = (OTHER, NO_CHOICE)
-_KINDS: tuple[Qualifier, ...] = ("hypothetical", "leader", "population")
-_USES: dict[Qualifier, str] = {
-    "hypothetical": "marks hypothetical polls",
-    "leader": "marks hypothetical polls",
-    "population": "says who was asked",
+_SUPPOSING: tuple[Qualifier, ...] = ("hypothetical", "leader")
+_USES: dict[Qualifier, str] = dict.fromkeys(_SUPPOSING, "it marks hypothetical polls") | {
+    "population": "it says who was asked"
 }
 
 
@@ -50,9 +48,9 @@ class Header:
         texts = [self.layout.headings[column] for column, party in self.columns.items() if party not in _NO_PARTY]
         banners = [text for text in texts[0] if all(text in other for other in texts)] if len(texts) > 1 else []
         titles = titles_in(map(Label, [*self.layout.titles, *banners]))
-        titles += [remark for each in texts for text in each if text not in banners for remark in self._asides(text)]
+        titles += [remark for each in texts for text in each if text not in banners for remark in _asides(text)]
         for column, kind in self.qualifiers.items():
-            if kind in ("hypothetical", "leader"):
+            if kind in _SUPPOSING:
                 cells = [text for row in body if len(set(row)) > 3 and not is_blank(text := text_of(slot(row, column)))]
                 if len(cells) >= len(body) / 2 and all(self._supposes(kind, cell) for cell in cells or [""]):
                     titles.append(f"Hypothetical: {self.layout.name(column)}")
@@ -62,10 +60,13 @@ class Header:
         """What a row's qualifying cells say of it."""
         titles: list[str] = []
         for column, kind in self.qualifiers.items():
-            if not is_blank(text := text_of(slot(row, column))):
-                if self._supposes(kind, text):
-                    titles.append(f"Hypothetical: {text}")
-                titles += [text] if kind == "population" else remarks(text) if kind == "remarks" else []
+            text = text_of(slot(row, column))
+            if self._supposes(kind, text):
+                titles.append(f"Hypothetical: {text}")
+            elif kind == "population" and not is_blank(text) and not FIGURE.fullmatch(text):
+                titles.append(text)
+            elif kind == "remarks":
+                titles += remarks(text)
         return titles
 
     def notes(self, source: str, place: str) -> list[Note]:
@@ -86,21 +87,23 @@ class Header:
                 notes.append(Note(source, "column", name, None, reason))
         return notes
 
-    def _asides(self, heading: str) -> tuple[str, ...]:
-        return remarks(heading.partition("(")[2].rstrip(")") or heading)
-
     def _supposes(self, kind: Qualifier, text: str) -> bool:
         """Whether a cell names a supposition. Under `Leader`, a party or a figure only says who is ahead."""
-        if kind not in ("hypothetical", "leader") or NEUTRAL.issuperset(words_of(text)):
+        if kind not in _SUPPOSING or is_blank(text) or NEUTRAL.issuperset(words_of(text)):
             return False
         return kind == "hypothetical" or not (any(map(str.isdigit, text)) or self.parties.party(text) or text == "Tie")
+
+
+def _asides(heading: str) -> tuple[str, ...]:
+    """What a party's heading says besides, as in `LPC (hypothetical)`."""
+    return remarks(heading.partition("(")[2].rstrip(")") or heading) if " " in heading else ()
 
 
 def _qualifier(name: str, canadian: bool) -> Qualifier | None:
     """Only Canada's regions and groups are known, so on other pages a column can only mark a hypothetical poll."""
     words = set(words_of(name))
-    kind = next((kind for kind in _KINDS if words & PAGE_WORDS["columns"][kind]), None)
-    if kind in ("hypothetical", "leader"):
+    kind = next((kind for kind in _USES if words & PAGE_WORDS["columns"][kind]), None)
+    if kind in _SUPPOSING:
         return kind
     return (kind or "remarks") if canadian and words.isdisjoint(PAGE_WORDS["columns"]["unneeded"]) else None
 

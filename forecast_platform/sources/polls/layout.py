@@ -1,5 +1,6 @@
 """Matching a page table's columns by their headings."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,7 +11,8 @@ from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import MAX_COLUMNS
 
 MAX_HEADER_ROWS = 6
-_PAGE_ROLES = ("firm", "end_date", "region", "sample_size", "mode", "undecided")
+FIGURE = re.compile(r"[<~]? ?[\d.,]+ ?%?")
+_PAGE_ROLES = ("firm", "start_date", "end_date", "region", "sample_size", "mode", "undecided")
 
 
 @dataclass(frozen=True)
@@ -95,9 +97,8 @@ def read_layout(grid: Grid) -> Layout:
     cells = _columns(rows, width, texts)
     names = {column: list(own.values()) for column, own in cells.items()}
     found: dict[str, int] = {}
-    # `End` outranks `Start`, which has only the role of `Fieldwork` above them both.
-    for column in sorted(names, key=lambda column: not _role(*names[column][-1:])):
-        if role := _role(*names[column]):
+    for column, own in names.items():
+        if role := _role(*own):
             found.setdefault(role, column)
     headings = {
         column: own

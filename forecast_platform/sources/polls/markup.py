@@ -1,8 +1,8 @@
 """A saved page as a tree, and its tables as grids of cells.
 
 lxml strains the page: it drops footnotes, styles and Parsoid's attributes, and finds the rows. BeautifulSoup then works
-out what a reader sees in each cell that hides or breaks its text. A soup of the whole page takes several times as long,
-and most cells are plain text, repeats, or in columns that nobody reads.
+out what a reader sees in each cell that hides text, or has blocks or a logo. A soup of the whole page takes several
+times as long, and most cells are plain text, repeats, or in columns that nobody reads.
 """
 
 import gzip
@@ -37,7 +37,7 @@ _LINE_BREAK = "\u2028"
 _UNUSED_ATTRIBUTES = ("id", "about", "typeof", "data-mw", "data-parsoid", "data-sort-value", "href", "rel")
 _HIDDEN_CLASSES = {"sortkey", "sr-only", "reference", "hidden-content", "mw-collapsible-content", "mw-editsection"}
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
-_LINE_TAGS = {"br", "div", "p", "li"}
+_LINE_TAGS = {"div", "p", "li"}
 _NOT_PLAIN = {*_LINE_TAGS, "img"}
 _ROWS = etree.XPath("tr | */tr")
 _SPANNING_ROWS = etree.XPath("(tr | */tr)[*/@colspan or */@rowspan]")
@@ -194,7 +194,7 @@ class Grids:
 
 
 def read_tree(path: Path, markup: str) -> etree._Element:
-    """The page's elements, without footnotes, styles and scripts."""
+    """The page's elements, without footnotes, styles and scripts, and with line breaks as text."""
     if markup.count("<") > MAX_TAGS:
         raise InputError(path, f"is over the limit of {MAX_TAGS:,} tags")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
@@ -205,4 +205,7 @@ def read_tree(path: Path, markup: str) -> etree._Element:
         return etree.Element("html")
     etree.strip_elements(root, "sup", "style", "script", "link", with_tail=False)
     etree.strip_attributes(root, *_UNUSED_ATTRIBUTES)
+    for line_break in root.iter("br"):
+        line_break.text = _LINE_BREAK
+    etree.strip_tags(root, "br")
     return root

@@ -112,7 +112,8 @@ class _Walk:
 
     def _enter_section(self, heading: Element) -> None:
         self._headings = {tag: text for tag, text in self._headings.items() if tag < heading.tag}
-        if heading.tag != "h1" and (text := text_of(heading)) != "Contents":
+        text = text_of(next(heading.iterfind("span[@class='mw-headline']"), heading))
+        if heading.tag != "h1" and text != "Contents":
             self._headings[heading.tag] = text
         self._opens_section = True
         self._since_table.clear()

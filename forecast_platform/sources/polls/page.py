@@ -20,11 +20,14 @@ MAX_HEADINGS_LISTED, MAX_TABLES_LISTED = 20, 3
 
 
 class _Table(NamedTuple):
-    name: str
+    number: int
     section: str
     subject: Subject
     grid: Grid
     layout: Layout
+
+    def note(self, source: str, read_as: str | None, reason: str | None = None) -> Note:
+        return Note(source, "table", f"{self.number}: {self.section}", read_as, reason)
 
 
 def read_page(path: Path, markup: str, source: str, parties: Parties) -> Reading:
@@ -52,7 +55,7 @@ def read_page(path: Path, markup: str, source: str, parties: Parties) -> Reading
 def unread_summary(reading: Reading) -> str:
     """Why a page's tables were not read, to end a message. The widest come first, as the likeliest to hold polls."""
     notes = sorted((note for note in reading.notes if note.part == "table"), key=lambda note: -len(note.reason or ""))
-    return "".join(f"; {note.name}: {note.reason}" for note in notes[:MAX_TABLES_LISTED])
+    return "".join(f"; table {note.name!r} is not used: {note.reason}" for note in notes[:MAX_TABLES_LISTED])
 
 
 def _tables(path: Path, markup: str, parties: Parties) -> Iterator[_Table]:
@@ -64,8 +67,7 @@ def _tables(path: Path, markup: str, parties: Parties) -> Iterator[_Table]:
         earlier = section.after(section if table.opens_section else earlier, lead_in)
         subject = earlier.under(titles_in(table.own_labels))
         grid = [] if table.is_furniture or (parties.canadian and subject.other) else grids.of(table.element)
-        name = f"table {number}, {section.name}".removesuffix(", ")
-        yield _Table(name, section.name or "top of the page", subject, grid, read_layout(grid))
+        yield _Table(number, section.name or "top of the page", subject, grid, read_layout(grid))
 
 
 def _read_table(table: _Table, source: str, parties: Parties, dates: PageDates) -> Reading:
@@ -76,12 +78,14 @@ def _read_table(table: _Table, source: str, parties: Parties, dates: PageDates) 
         subject = table.subject.under(titles_in(map(Label, table.layout.titles)))
         return _unread(table, subject, source, parties, str(error))
     subject = table.subject.under(header.titles(body))
-    by_column = "region" in table.layout.roles and subject.allows_region_column
+    by_column = "region" in table.layout.roles and not (
+        subject.other or (subject.unknown and subject.place == NATIONAL)
+    )
     if parties.canadian and not subject.region and not by_column:
         return _unread(table, subject, source, parties, subject.objection)
-    reading = TableReader(table.grid, header, subject, dates, source, table.name).read()
+    reading = TableReader(table.grid, header, subject, dates, source, f"table {table.number}").read()
     regions = "of the regions in its rows" if parties.canadian and by_column else f"of {subject.region or subject.name}"
-    reading.notes.insert(0, Note(source, "table", table.name, f"polls {regions}"))
+    reading.notes.insert(0, table.note(source, f"polls {regions}"))
     reading.tables = 1
     return reading
 
@@ -89,12 +93,12 @@ def _read_table(table: _Table, source: str, parties: Parties, dates: PageDates) 
 def _unread(table: _Table, subject: Subject, source: str, parties: Parties, cause: str) -> Reading:
     """A note on a table that is not read and, if it looks like one of polls, its rows as rejects."""
     if parties.canadian and subject.other:
-        return Reading(notes=[Note(source, "table", table.name, None, f"it {subject.objection}")])
+        return Reading(notes=[table.note(source, None, f"it {subject.objection}")])
     if not table.grid:
-        return Reading(notes=[Note(source, "table", table.name, None, "it is empty, or a navigation box or the like")])
+        return Reading(notes=[table.note(source, None, "it is empty, or a navigation box or the like")])
     names = [repr(table.layout.name(column)) for column in table.layout.cells][:MAX_HEADINGS_LISTED]
     headings = f"; its headings are {', '.join(names)}" if names and cause != subject.objection else ""
-    reading = Reading(notes=[Note(source, "table", table.name, None, f"it {cause}{headings}")])
+    reading = Reading(notes=[table.note(source, None, f"it {cause}{headings}")])
     if _looks_like_polls(table.layout, subject, parties):
         reason = f"the table under {table.section!r} {cause}{headings}"
         rows = [row for row in table.grid[table.layout.header_rows :] if len(set(row)) > 3]

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
@@ -13,7 +14,7 @@ from forecast_platform.sources.polls import sections
 from forecast_platform.sources.polls.chronology import lend_years, stray_years
 from forecast_platform.sources.polls.dates import NoYearError, PageDates
 from forecast_platform.sources.polls.header import Header, read_header
-from forecast_platform.sources.polls.layout import MAX_HEADER_ROWS, Layout, read_layout, row_texts, slot
+from forecast_platform.sources.polls.layout import FIGURE, MAX_HEADER_ROWS, Layout, read_layout, row_texts, slot
 from forecast_platform.sources.polls.markup import Cell, Grid, text_of, texts_of
 from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.row_kinds import RESULT, kind_of
@@ -27,7 +28,6 @@ Row = list[Cell | None]
 
 MAX_NATIONAL_BLOC = 20.0
 """Quebec has under a quarter of the voters, so a Bloc above this marks a poll of Quebec that nothing labels."""
-_FIGURE = re.compile(r"[<~]? ?[\d.,]+ ?%?")
 _BRACKETED = re.compile(r"\((?=[^()]*[A-Za-z])([^()]*)\)")
 _ROWS_TO_JUDGE_PARTIES = 50
 _LEAP_YEAR = 2000
@@ -84,8 +84,8 @@ class TableReader:
             return
         layout = read_layout(grid[index : index + MAX_HEADER_ROWS])
         self._note(row_text(grid[index]), None, "headings")
-        if self._unreadable or (layout.roles, layout.headings) != (old.layout.roles, old.layout.headings):
-            body = grid[index + layout.header_rows : index + _ROWS_TO_JUDGE_PARTIES]
+        body = grid[index + layout.header_rows : index + _ROWS_TO_JUDGE_PARTIES]
+        if body and (self._unreadable or (layout.roles, layout.headings) != (old.layout.roles, old.layout.headings)):
             try:
                 self._header, self._unreadable = read_header(layout, body, old.parties), ""
             except ValueError as error:
@@ -168,7 +168,7 @@ def _is_meant_as_poll(own: int, cells: dict[str, str], figures: list[str], layou
     """False for events and rules, which have no figures and few cells of their `own`."""
     if cells["firm"] and cells["end_date"] and own > max(3, layout.width / 2):
         return True
-    return own > 2 and any(map(_FIGURE.fullmatch, figures))
+    return own > 2 and any(map(FIGURE.fullmatch, figures))
 
 
 def _same_respondents(row: Row, above: Row, layout: Layout) -> bool:
@@ -178,7 +178,7 @@ def _same_respondents(row: Row, above: Row, layout: Layout) -> bool:
     return all(slot(row, roles[role]) is slot(above, roles[role]) for role in ("end_date", "sample_size"))
 
 
-def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: Layout) -> list[tuple[str, str]]:
+def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: Layout) -> Iterable[tuple[str, str]]:
     """Each party's cell. A figure that spans several parties is theirs together, which only `Others` can hold."""
     if len(row) > layout.width and any(
         text_of(cell) for cell in row[layout.width :] if cell not in row[: layout.width]
@@ -187,15 +187,15 @@ def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: 
     if count := "," in "".join(figures) and next(filter(COUNT.fullmatch, figures), None):
         raise ValueError(f"{count!r} is a count, not a share")
     if len(set(row)) == len(row):
-        return list(zip(columns.values(), figures, strict=True))
+        return zip(columns.values(), figures, strict=True)
     slots = Counter(slot(row, column) for column in layout.headings)
     others = {slot(row, column): column for column, party in columns.items() if party == OTHER}
     cells = []
     for (column, party), text in zip(columns.items(), figures, strict=True):
         cell = slot(row, column)
         shared = slots[cell] > 1
-        if shared and _FIGURE.fullmatch(text) and cell not in others:
+        if shared and FIGURE.fullmatch(text) and cell not in others:
             raise ValueError(f"{party} shares one figure, {text!r}, with another column")
-        if not shared or (_FIGURE.fullmatch(text) and column == others[cell]):
+        if not shared or (FIGURE.fullmatch(text) and column == others[cell]):
             cells.append((party, text))
     return cells

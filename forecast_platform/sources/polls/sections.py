@@ -156,18 +156,10 @@ class Subject(NamedTuple):
         cause = f"{self.unknown!r} is not understood" if self.unknown else "no title names its region"
         return f"is not in a section of national or regional polls: {cause}"
 
-    @property
-    def allows_region_column(self) -> bool:
-        """Whether rows may name their own regions. Under an unknown regional title, only ridings will do."""
-        return not self.other and (not self.unknown or self.place != NATIONAL)
-
     def polled(self, region_cell: str | None) -> str:
-        """The region of a Canadian poll, or ValueError. The table may have a column for it."""
-        if region_cell is not None and self.allows_region_column:
-            named = parse_region(region_cell)
-            if not self.unknown or named.isdigit():
-                return named
-        elif region := self.region:
+        """The region of a Canadian poll, or ValueError. A riding's number is clear even under an unknown title."""
+        region = self.region if region_cell is None else parse_region(region_cell)
+        if region and (not self.unknown or region.isdigit()):
             return region
         raise ValueError(f"it {self.objection}")
 

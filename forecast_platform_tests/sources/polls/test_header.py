@@ -68,15 +68,15 @@ def test_every_table_column_and_row_is_accounted_for(read):
     rows = [row("", "March 3, 2026", '<td colspan="5">A debate</td>'), row("A", "March 2, 2026", 45, 40, 12, 2, 5)]
     rest = [heading("Seat projections"), table(poll()), '<table class="navbox"></table>']
     notes = read(page(heading("Polls"), table(*rows, headings=headings), *rest)).notes
-    assert [(note.part, note.name.removesuffix(" (table 1, Polls)"), note.read_as) for note in notes] == [
-        ("table", "table 1, Polls", "polls of CA"),
+    assert [(note.part, note.name.removesuffix(" (table 1)"), note.read_as) for note in notes] == [
+        ("table", "1: Polls", "polls of CA"),
         ("column", "Pollster", "firm"),
         ("column", "Date", "end_date"),
         *(("column", party, party) for party in ("LPC", "CPC", "NDP")),
         ("column", "Maverick", "OTH"),
         ("column", "Lead", None),
         ("row", "March 3, 2026 | A debate", None),
-        ("table", "table 2, Seat projections", None),
-        ("table", "table 3, Seat projections", None),
+        ("table", "2: Seat projections", None),
+        ("table", "3: Seat projections", None),
     ]
     assert all(note.reason for note in notes if note.read_as in (None, "OTH"))
