@@ -10,6 +10,7 @@ import pandas as pd
 from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.pooling.angles import Array
 from forecast_platform.pooling.cycles import CycleRecord, current_cycle, past_cycles
+from forecast_platform.pooling.influence import bound_loudest_firm
 from forecast_platform.pooling.parameters import NATION, REGIONS, Scales, stored_scales
 from forecast_platform.pooling.readings import poll_table
 from forecast_platform.pooling.robust import Reweighted, fit_alone, reweight
@@ -82,6 +83,7 @@ def fit_area(series: Series, past: Sequence[Reweighted], scales: Sequence[Scales
     history = [fit.evidence for fit in past]
     prior = bias_prior(history, series, scales[0], area)
     central = reweight(series, scales[0], area, prior, ROUNDS if len(series.polls) else 0)
+    central = bound_loudest_firm(central, scales[0], area, prior, ROUNDS)
     opinion, house = [], []
     for draw in scales[1:] or scales:
         evidence = eliminate(series, draw, area, central.weight, central.volatility)

@@ -13,6 +13,8 @@ CLOSE_DAYS = 8
 """Releases further apart than this are taken to share nobody, unless they are marked."""
 FIELD_DAYS = 3
 """A firm that publishes more often than this is taken to roll its sample over as many days."""
+LEAST_FIELD_DAYS = 2
+"""Whatever fresh fraction a source claims, a firm is taken to need this many days for a whole new sample."""
 USUAL_CHANGE, TRACKER_BELOW = 1.4, 0.65
 """Squared change between close releases over 2 v: what independent polls show, and what only trackers fall below."""
 PRIOR_PAIRS = 2
@@ -39,6 +41,6 @@ def overlap(polls: pd.DataFrame, angles: Array, sampling: Array, rounding: Array
     rolling = np.where(close & (usual < TRACKER_BELOW), usual / USUAL_CHANGE, 1)
     inferred = np.clip(gap / FIELD_DAYS, LEAST_FRESH, np.maximum(rolling, LEAST_FRESH))
     marked = polls["fresh_fraction"].to_numpy(float)
-    fresh = np.where(np.isnan(marked), inferred, marked)
+    fresh = np.where(np.isnan(marked), inferred, np.minimum(marked, np.maximum(gap / LEAST_FIELD_DAYS, LEAST_FRESH)))
     lag = np.minimum(gap, CLOSE_DAYS) * (1 / np.maximum(fresh, 1 / 4) - 1) / 2
     return fresh, np.where(before >= 0, lag, 0)

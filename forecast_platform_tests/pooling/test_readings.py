@@ -105,3 +105,8 @@ def test_a_breakdown_measures_a_one_region_party_that_its_national_poll_leaves_o
     (row,) = np.flatnonzero(read.precision[:, 2])
     assert read.angles[row, 2] == pytest.approx(national([poll(50)], last).angles[0, 2], abs=0.002)
     assert np.count_nonzero(read.precision[row]) == 1
+
+
+def test_daily_polls_cannot_claim_to_be_wholly_fresh(poll, last):
+    read = national([poll(day, fresh_fraction=1) for day in (50, 51, 52, 60)], last)
+    assert read.polls["fresh"].tolist() == [1, 0.5, 0.5, 1]
