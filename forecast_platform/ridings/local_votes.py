@@ -32,7 +32,7 @@ class Polling:
     @classmethod
     def of_cycle(cls, polls: pd.DataFrame, poll_shares: pd.DataFrame, election: str, parties: Sequence[str]) -> Self:
         """Select the polls that lead to an election."""
-        rows = polls.loc[polls["election"] == election, ["poll_id", "region", "end_date", "sample_size"]]
+        rows = polls.loc[polls["election"] == election, ["poll_id", "firm", "region", "end_date", "sample_size"]]
         shares = poll_shares[poll_shares["poll_id"].isin(rows["poll_id"])]
         party = shares["party"].where(shares["party"].isin(parties), OTHER)
         wide = shares.groupby(["poll_id", party])["share"].sum().unstack().reindex(rows["poll_id"], columns=parties)

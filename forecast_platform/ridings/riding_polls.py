@@ -5,6 +5,9 @@
 
 The change runs from the national polls of its day to the expected vote, so it also takes out the industry's error.
 The errors are correlated, so a poll also says a little about neighbouring and similar ridings.
+
+No firm can outvote the model by repeating itself. Its polls of one riding share the error of a fresh poll, and what its
+readings have beyond 2.5 standard deviations is taken for one more error that they all share.
 """
 
 import datetime as dt
@@ -17,7 +20,8 @@ from forecast_platform.ridings.geography import Geography, normalise
 from forecast_platform.ridings.local_votes import Polling, regional_change
 from forecast_platform.ridings.parameters import Parameters
 
-USUAL_SAMPLE = 400
+USUAL_SAMPLE, SAMPLE_CEILING = 400, 3000
+WILD = 2.5
 
 
 def read_riding_polls(
@@ -48,12 +52,17 @@ def read_riding_polls(
                 geography.region[where[taken]]
             ]
     age = (pd.Timestamp(forecast_day) - rows["end_date"]).dt.days.to_numpy()
-    noise = 0.25 / rows["sample_size"].fillna(USUAL_SAMPLE).to_numpy(float)
-    noise += parameters["riding_poll_sd"] ** 2 * (1 + age / parameters["riding_poll_days"])
+    firm = pd.factorize(rows["firm"])[0]
+    same_firm = firm[:, None] == firm
+    sampling = 0.25 / rows["sample_size"].fillna(USUAL_SAMPLE).clip(upper=SAMPLE_CEILING).to_numpy(float)
+    errors = (same_firm & (where[:, None] == where)) + np.diag(age / parameters["riding_poll_days"])
+    noise = np.diag(sampling) + parameters["riding_poll_sd"] ** 2 * errors
     for party in np.flatnonzero(asked.any(axis=0)):
         used, scale = asked[:, party], scales[:, party]
         covariance = (correlation * np.outer(scale, scale))[:, where[used]]
-        gain = np.linalg.solve(covariance[where[used]] + np.diag(noise[used]), covariance.T).T
-        shift[:, party] = gain @ readings[used, party]
+        usual, read = covariance[where[used]] + noise[np.ix_(used, used)], readings[used, party]
+        wild = np.sign(read) * np.sqrt(np.maximum((read / WILD) ** 2 - np.diag(usual), 0))
+        gain = np.linalg.solve(usual + np.outer(wild, wild) * same_firm[np.ix_(used, used)], covariance.T).T
+        shift[:, party] = gain @ read
         shrink[:, party] = np.sqrt(1 - (gain * covariance).sum(axis=1) / (scale**2 * np.diag(correlation)))
     return shift, shrink
