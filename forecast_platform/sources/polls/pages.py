@@ -1,13 +1,16 @@
 """The saved pages of a data folder, and whether an edit has damaged one.
 
 Each page is compared with the last good copy of it, not with the revision before, so damage keeps blocking until the
-page recovers or the user accepts it.
+page recovers or the user accepts it. It is also compared with the good copy that each recent day began with, so that
+small edits add up.
 """
 
+import datetime as dt
 import gzip
 from collections import Counter
 from pathlib import Path
 
+from forecast_platform.domain import clock
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.files import replacing
 from forecast_platform.sources.polls.cycles import placed
@@ -20,6 +23,8 @@ from forecast_platform.sources.polls.poll import Poll, Reading
 
 FEW_POLLS = 5
 SMALL_PART = 0.05
+COPIES_SPAN = dt.timedelta(days=14)
+"""Counted back from the last good change and not from today, so that waiting lifts no block."""
 _GOOD = "good.html.gz"
 
 
@@ -41,6 +46,24 @@ def keep(markup: str, path: Path) -> None:
     """Store a page, gzipped."""
     with replacing(path) as partial:
         partial.write_bytes(gzip.compress(markup.encode(), compresslevel=6, mtime=0))
+
+
+def _daily_copy(folder: Path, day: dt.date | str) -> Path:
+    return folder / f"before-{day}.html.gz"
+
+
+def _daily_copies(folder: Path) -> list[Path]:
+    """For each recent day on which a page changed, its good copy before the first change; newest first."""
+    return sorted(folder.glob(_daily_copy(folder, "*").name), reverse=True)
+
+
+def _keep_daily_copy(good: str, folder: Path) -> None:
+    today = clock.today()
+    if not _daily_copy(folder, today).exists():
+        keep(good, _daily_copy(folder, today))
+    for copy in _daily_copies(folder):
+        if not _daily_copy(folder, today - COPIES_SPAN) <= copy <= _daily_copy(folder, today):
+            copy.unlink(missing_ok=True)
 
 
 def _keep_as_good(markup: str, folder: Path) -> None:
@@ -82,8 +105,13 @@ def check_page(path: Path, calendar: Calendar, kept: Path) -> list[str]:
         problems = problems or ["has no table of polls"] * (not new.tables)
         since = ""
     else:
-        problems = _damage(read_election_page(folder / _GOOD, good, path.stem, calendar), new)
-        since = f", against revision {revision_of(good)}"
+        for copy in (folder / _GOOD, *_daily_copies(folder)):
+            earlier = read_markup(copy)
+            since = f", against revision {revision_of(earlier)}"
+            if problems := _damage(read_election_page(copy, earlier, path.stem, calendar), new):
+                break
+        else:
+            _keep_daily_copy(good, folder)
     if not problems:
         _keep_as_good(markup, folder)
     return [f"wikipedia/{path.name} (revision {revision_of(markup)}{since}) {problem}" for problem in problems]
@@ -105,8 +133,10 @@ def _vanished(data: Path, kept: Path) -> list[Path]:
 
 def accept_pages(data: Path, calendar: Calendar, kept: Path | None = None) -> None:
     """Take the pages as they are for good, so that later revisions are compared with them."""
-    for good in _vanished(data, kept or revisions_folder(data)):
-        good.unlink()
-    for path in page_files(data):
-        if check_page(path, calendar, kept or revisions_folder(data)):
-            _keep_as_good(read_markup(path), (kept or revisions_folder(data)) / path.stem)
+    kept = kept or revisions_folder(data)
+    damaged = [path for path in page_files(data) if check_page(path, calendar, kept)]
+    for folder in [good.parent for good in _vanished(data, kept)] + [kept / path.stem for path in damaged]:
+        for copy in (*_daily_copies(folder), folder / _GOOD):
+            copy.unlink(missing_ok=True)
+    for path in damaged:
+        _keep_as_good(read_markup(path), kept / path.stem)

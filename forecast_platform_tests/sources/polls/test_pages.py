@@ -1,6 +1,9 @@
+import datetime as dt
+
 import pytest
 
 from forecast_platform.sources.polls.pages import accept_pages, page_problems
+from forecast_platform_tests.conftest import TODAY
 from forecast_platform_tests.sources.polls.markup import HEADINGS, daily_polls, heading, national, page, poll, table
 
 ROWS = daily_polls(40)
@@ -62,3 +65,33 @@ def test_good_copies_can_be_kept_outside_the_data_folder(write, tmp_path, calend
     saved.write_text(national(*ROWS[:3]))
     assert page_problems(tmp_path / "data", calendar, tmp_path / "kept")
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def _altered(count, revision):
+    return national(*[row.replace(">36<", ">39<") for row in ROWS[:count]], *ROWS[count:], revision=revision)
+
+
+@pytest.mark.parametrize("days_apart", [0, 1, 10])
+def test_small_edits_add_up_and_waiting_lifts_no_block(problems, monkeypatch, days_apart):
+    problems(national(*ROWS, revision=1))
+    found = []
+    for edit in range(1, 7):
+        monkeypatch.setenv("FORECAST_TODAY", str(TODAY + dt.timedelta(edit * days_apart)))
+        found.append(problems(_altered(4 * edit, 1 + edit)))
+    assert not found[0] and all(found[1:])
+    monkeypatch.setenv("FORECAST_TODAY", "2028-01-01")
+    assert "against revision 1) changed layout or figures: 8 of" in problems(_altered(8, 8))
+    assert not problems(national(*ROWS, revision=9))
+
+
+def test_old_corrections_are_forgotten_while_a_page_stays_good(problems, monkeypatch):
+    problems(national(*ROWS, revision=1))
+    for month in range(1, 7):
+        monkeypatch.setenv("FORECAST_TODAY", f"2027-{month:02}-15")
+        assert not problems(_altered(2 * month, 1 + month))
+
+
+def test_accepting_small_edits_forgets_the_older_copies(problems, tmp_path, calendar):
+    assert [bool(problems(_altered(count, 1 + count))) for count in (0, 4, 8)] == [False, False, True]
+    accept_pages(tmp_path / "data", calendar)
+    assert [bool(problems(_altered(count, 1 + count))) for count in (12, 16)] == [False, True]
