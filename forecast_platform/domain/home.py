@@ -58,6 +58,11 @@ class Home:
         return self.root / "history"
 
     @property
+    def records(self) -> Path:
+        """This view's forecasts, scores and notices. The tables that they refer to are common to both views."""
+        return self.history
+
+    @property
     def dagster(self) -> Path:
         return self.root / "dagster"
 

@@ -1,15 +1,17 @@
 """Whether polls, a pooled vote and a forecast can be believed. Each function returns its problems, in words.
 
 The limits lie far beyond anything on record: the Liberals rose 24 points in early 2025, but over three months, and
-ended 11 points from their last result. Problems are published, so they never name a private poll.
+ended 11 points from their last result.
 """
+
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
-from forecast_platform.domain.calendar import Election
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.evaluation.problems import Problem, name_polls
 
 WILD_POINTS = 20
 FAR_FROM_RESULT_POINTS = 25
@@ -17,27 +19,31 @@ LATEST_POLLS, EARLIER_POLLS, TOO_MANY_WILD = 6, 15, 3
 POOL_AGREEMENT = 0.003
 
 
-def wild_polls(polls: pd.DataFrame, poll_shares: pd.DataFrame, election: Election) -> pd.DataFrame:
-    """Those of the latest national polls that put some party far from its median in the polls just before."""
-    national = polls[(polls.election == election.id) & (polls.region == NATIONAL)].sort_values("end_date")
-    recent = national.tail(LATEST_POLLS + EARLIER_POLLS)
-    named = poll_shares[poll_shares.poll_id.isin(recent.poll_id) & (poll_shares.party != OTHER)]
-    shares = named.pivot(index="poll_id", columns="party", values="share").reindex(recent.poll_id)
+def wild_polls(polls: pd.DataFrame, parties: Sequence[str]) -> pd.DataFrame:
+    """Those of a cycle's latest national polls that put some party far from its median in the polls just before.
+
+    `polls` is in date order, with a column for each party.
+    """
+    recent = polls[polls.region == NATIONAL].tail(LATEST_POLLS + EARLIER_POLLS)
+    shares, latest = recent[[party for party in parties if party != OTHER]], recent.tail(LATEST_POLLS)
     gaps = (shares.tail(LATEST_POLLS) - shares.iloc[:-LATEST_POLLS].median()).abs()
-    return recent[recent.poll_id.isin(gaps.index[(gaps > WILD_POINTS / 100).any(axis=1)])]
+    return latest[(gaps > WILD_POINTS / 100).any(axis=1)]
 
 
-def share_problems(wild: pd.DataFrame, pooled: pd.Series, last_result: pd.Series) -> list[str]:
-    """The pool resists one wild poll, but several at once are more likely a mistake, such as swapped columns."""
-    problems = []
-    if len(wild) >= TOO_MANY_WILD:
-        problems.append(f"Most of the latest national polls are over {WILD_POINTS} points from the polls before them.")
+def wild_poll_problems(polls: pd.DataFrame, trusted: Collection[str], parties: Sequence[str]) -> list[Problem]:
+    """Several wild polls at once, which are a mistake even where they cancel out and leave the pool unmoved."""
+    wild = wild_polls(polls, parties).loc[lambda rows: ~rows.mark.isin(trusted)]
+    text = f"Several of the latest national polls are over {WILD_POINTS} points from the polls before them"
+    return [Problem(f"{text}: {name_polls(wild)}.", wild.mark)] if len(wild) >= TOO_MANY_WILD else []
+
+
+def share_problems(pooled: pd.Series, last_result: pd.Series) -> list[str]:
+    """Each party whose pooled share is further from its last result than any has been."""
     gaps = (pooled - last_result.reindex(pooled.index, fill_value=0)).abs()
-    problems += [
+    return [
         f"The pooled {party} share is over {FAR_FROM_RESULT_POINTS} points from the last election's."
         for party in gaps.index[~(gaps <= FAR_FROM_RESULT_POINTS / 100)]
     ]
-    return problems
 
 
 def forecast_problems(

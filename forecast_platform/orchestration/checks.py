@@ -1,6 +1,5 @@
 """Asset checks. A blocking check that fails stops publication, and the last good forecast stays up with the reason."""
 
-import datetime as dt
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,26 +9,26 @@ import pandas as pd
 from forecast_platform.domain.case import BASELINE
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.evaluation import plausibility
-from forecast_platform.orchestration import provisions
+from forecast_platform.evaluation.holds import cycle_polls
+from forecast_platform.evaluation.problems import Problem
+from forecast_platform.orchestration import overrides, provisions, vetting
 from forecast_platform.orchestration.publishing import announce, incoherence
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import forecasts, known, models, readers
 from forecast_platform.orchestration.step import Step
 from forecast_platform.sources.known.results import final_result
 from forecast_platform.sources.polls.pages import accept_pages
-from forecast_platform.warehouse.notices import read_notices, record_notice
 from forecast_platform.warehouse.store import Entry
 
-OVERRIDE_LASTS = dt.timedelta(days=7)
 ESTIMATOR_AGREEMENT = 0.01
 
 
 def pages_intact(step: Step, entry: Entry) -> list[str]:
-    """No Wikipedia page has lost many polls, or changed its layout, since its last good revision."""
+    """No Wikipedia page has lost many polls, or changed its layout, against its good copies of the last days."""
     problems = provisions.damaged_pages(step.run)
     if problems and step.session.override:
         accept_pages(step.run.data, step.run.whole_calendar, provisions.good_pages(step.run))
-    return problems
+    return [Problem(problem, [f"{entry.version}: {problem}"]) for problem in problems]
 
 
 def rows_accepted(step: Step, entry: Entry) -> list[str]:
@@ -39,24 +38,22 @@ def rows_accepted(step: Step, entry: Entry) -> list[str]:
     return [f"{reject.source}, row {reject.row}, was left out: {reject.reason}." for reject in own.itertuples()]
 
 
-def _wild_polls(step: Step) -> pd.DataFrame:
-    polls = step.entry(known.known_polls)
-    return plausibility.wild_polls(polls.read("polls"), polls.read("poll_shares"), step.run.election)
-
-
 def no_wild_poll(step: Step, entry: Entry) -> list[str]:
     """None of the latest national polls is far from the rest. The pool gives such a poll little weight."""
+    known_polls, election = step.entry(known.known_polls), step.run.election
+    polls = cycle_polls(known_polls.read("polls"), known_polls.read("poll_shares"), election)
     far = f"is over {plausibility.WILD_POINTS} points from other recent polls"
-    return [f"{poll.firm}, {poll.end_date:%Y-%m-%d}, {far}." for poll in _wild_polls(step).itertuples()]
+    wild = plausibility.wild_polls(polls, election.parties)
+    return [f"{poll.firm}, {poll.end_date:%Y-%m-%d}, {far}." for poll in wild.itertuples()]
 
 
 def shares_plausible(step: Step, entry: Entry) -> list[str]:
-    """The latest polls do not break wildly from the ones before, nor the pooled vote from the last result."""
+    """No polls move the pooled vote further than the pool finds credible, and it is not far from the last result."""
     intention = entry.read("vote_intention")
     pooled = intention[(intention.region == NATIONAL) & (intention.date == pd.Timestamp(step.run.as_of))]
     last = final_result(step.entry(known.known_results).read("results"), str(step.run.election.previous))
     last_shares = last.groupby("party").votes.sum() / last.votes.sum()
-    return plausibility.share_problems(_wild_polls(step), pooled.set_index("party")["mean"], last_shares)
+    return [*vetting.poll_problems(step), *plausibility.share_problems(pooled.set_index("party")["mean"], last_shares)]
 
 
 def pool_fitted(step: Step, entry: Entry) -> list[str]:
@@ -107,19 +104,9 @@ class Check(NamedTuple):
 
 
 def _still_blocking(step: Step, problems: list[str]) -> bool:
-    """Log an override, or else tell readers why the forecast is stale. An override covers its problem for a week."""
-    if not problems:
-        return False
+    """Log an override, or else tell readers why the forecast is stale."""
     home, case = step.run.home, step.run.case
-    if step.session.override:
-        for problem in problems:
-            record_notice(home, "override", f"{problem} Published anyway: {step.session.override}", case.as_of)
-        return False
-    since = (step.started_at - OVERRIDE_LASTS).isoformat()
-    overridden = [
-        one["reason"] for one in read_notices(home) if one["kind"] == "override" and one["noticed_at"] > since
-    ]
-    standing = [problem for problem in problems if not any(reason.startswith(problem) for reason in overridden)]
+    standing = overrides.standing(step, problems)
     if standing and case.scenario == BASELINE and not case.variant:
         announce(home, "blocked", " ".join(standing), case.as_of)
     return bool(standing)

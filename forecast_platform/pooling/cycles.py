@@ -13,7 +13,7 @@ from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS
 from forecast_platform.pooling.angles import Array, to_angles, to_shares
 from forecast_platform.pooling.geography import Result, election_result, expected_shares
-from forecast_platform.pooling.readings import Readings, national_readings, regional_readings
+from forecast_platform.pooling.readings import Readings, implied_national, national_readings, regional_readings
 from forecast_platform.pooling.robust import Reweighted
 from forecast_platform.pooling.series import (
     RESULT_PRECISION,
@@ -58,6 +58,14 @@ class CycleRecord:
             return self.shares(posterior.opinion[series.nearest_knots(days)] + posterior.bias[unit], days)
 
         return regional_readings(self.polls, self.parties, self.last, pooled)
+
+    @cached_property
+    def observed(self) -> pd.DataFrame:
+        """Shares by `region` and `day`: the polls, the nation that breakdowns imply, and the last result."""
+        assert self.last is not None
+        result = self.last.votes.div(self.last.votes.sum(axis=1), axis=0).reset_index(names="region")
+        parts = [self.polls, implied_national(self.polls, self.parties, self.last), result.assign(day=self.cycle.start)]
+        return pd.concat([part.filter(["poll_id", "region", "day", *self.parties]) for part in parts if len(part)])
 
     def shares(self, angles: Array, days: Array) -> Array:
         """National shares from angles on these days. A new party has nothing until a poll first asks about it."""

@@ -73,7 +73,7 @@ def national_readings(polls: pd.DataFrame, parties: tuple[str, ...], last: Resul
     national = polls[polls["area"] == NATIONAL]
     if last is None:
         return _readings(national.assign(n=sample_sizes(national, 1)), parties, np.zeros(len(parties)))
-    implied = _implied_national(polls, parties, last)
+    implied = implied_national(polls, parties, last)
     parts = [national.assign(n=sample_sizes(national, 1)), implied[_alone(implied, national)]]
     for party, rows in _party_rows(polls, implied, parties, last):
         counted = pd.concat([part[["firm", "day"]][part[party].notna()] for part in parts[:2]])
@@ -99,7 +99,7 @@ def regional_readings(
     readings = _readings(
         rows.assign(n=sizes), parties, last.pattern[area] * (last.shares(NATIONAL) > 0), last.runs[area]
     )
-    implied = _implied_national(polls, parties, last).set_index(["firm", "day"])[list(parties)]
+    implied = implied_national(polls, parties, last).set_index(["firm", "day"])[list(parties)]
     own = implied.reindex(pd.MultiIndex.from_frame(rows[["firm", "day"]])).to_numpy(float, copy=True)
     own[~rows["breakdown"].to_numpy()] = np.nan
     whole = ~np.isnan(own).all(axis=1)
@@ -124,7 +124,7 @@ def sample_sizes(polls: pd.DataFrame, fraction: Array | float) -> pd.Series:
     return pd.Series(np.maximum(np.where(np.isnan(own), assumed, own), 10), index=polls.index)
 
 
-def _implied_national(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> pd.DataFrame:
+def implied_national(polls: pd.DataFrame, parties: tuple[str, ...], last: Result) -> pd.DataFrame:
     """A national row for each breakdown that covers every region."""
     regions = len(POLLING_REGIONS)
     rows = polls[polls["breakdown"] & polls["region"].isin(POLLING_REGIONS)].drop_duplicates(["firm", "day", "region"])

@@ -1,16 +1,15 @@
 import pandas as pd
 import pytest
 
-from forecast_platform.evaluation.plausibility import forecast_problems, share_problems, wild_polls
+from forecast_platform.evaluation.plausibility import forecast_problems, share_problems, wild_poll_problems, wild_polls
 
 LAST = pd.Series({"LPC": 0.33, "NDP": 0.18})
 
 
-def _wild(calendar, liberal_shares):
+def _polls(liberal_shares):
     days = pd.date_range("2026-01-01", periods=len(liberal_shares))
-    polls = pd.DataFrame({"poll_id": days.astype(str), "election": "46", "region": "CA", "end_date": days})
-    shares = pd.DataFrame({"poll_id": polls.poll_id, "party": "LPC", "share": liberal_shares})
-    return wild_polls(polls, shares, calendar.election("46"))
+    names = dict.fromkeys(("poll_id", "mark", "firm", "source"), days.astype(str))
+    return pd.DataFrame(names | {"region": "CA", "end_date": days, "mid_date": pd.NaT, "LPC": liberal_shares})
 
 
 @pytest.mark.parametrize(
@@ -22,14 +21,15 @@ def _wild(calendar, liberal_shares):
         ([0.4] * 20 + [0.1] * 3, 3, True),
     ],
 )
-def test_only_several_wild_polls_block(calendar, shares, wild, blocked):
-    found = _wild(calendar, shares)
-    assert (len(found), bool(share_problems(found, LAST, LAST))) == (wild, blocked)
+def test_only_several_wild_polls_block(shares, wild, blocked):
+    polls = _polls(shares)
+    assert (len(wild_polls(polls, ["LPC"])), bool(wild_poll_problems(polls, (), ["LPC"]))) == (wild, blocked)
+    assert not wild_poll_problems(polls, set(polls.mark), ["LPC"])
 
 
 @pytest.mark.parametrize(("liberals", "problems"), [(0.45, 0), (0.05, 1), (float("nan"), 1)])
 def test_a_pool_far_from_the_last_result_blocks(liberals, problems):
-    assert len(share_problems(pd.DataFrame(), pd.Series({"LPC": liberals, "NDP": 0.1}), LAST)) == problems
+    assert len(share_problems(pd.Series({"LPC": liberals, "NDP": 0.1}), LAST)) == problems
 
 
 @pytest.mark.parametrize(

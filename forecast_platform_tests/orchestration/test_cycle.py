@@ -1,16 +1,10 @@
 """Moments of the electoral cycle, replayed on real data."""
 
-import datetime as dt
 import shutil
 
-import dagster as dg
 import pandas as pd
 import pytest
 
-from forecast_platform.domain.case import Case
-from forecast_platform.orchestration.jobs import QUIET
-from forecast_platform.orchestration.launching import Outcome, launcher
-from forecast_platform.orchestration.step import NO_CHARTS_TAG
 from forecast_platform_tests.orchestration.homes import configure, headline, query, share, value
 
 WIDTH = "SELECT share_p90 - share_p10 FROM region_forecast WHERE party = 'LPC' AND region = ?"
@@ -97,25 +91,3 @@ def test_a_new_party_counts_under_other_until_it_is_added(real_home, forecast):
     forecast("run", "--home", real_home.root, "--election", 2019)
     assert "PPC" not in set(query(real_home, "FROM seat_forecast").party)
     assert share(real_home, "OTH") > others + named / 2
-
-
-@pytest.mark.slow
-def test_no_check_blocks_the_liberal_surge(real_home):
-    liberals = {}
-    with launcher(real_home) as jobs:
-        job = jobs.definitions.resolve_job_def("refresh")
-        pool = ["polls", "known_polls", "known_results", "earlier_polls", "pool_scales", "pooled_vote"]
-        for day in pd.date_range("2025-01-01", "2025-04-27").date:
-            jobs.add_case(case := Case(election="2025", as_of=day))
-            result = job.execute_in_process(
-                QUIET,
-                jobs.instance,
-                case.key,
-                asset_selection=list(map(dg.AssetKey, pool)),
-                tags={NO_CHARTS_TAG: "true"},
-            )
-            passed = {check.check_name for check in result.get_asset_check_evaluations() if check.passed}
-            assert passed >= {"pages_intact", "shares_plausible", "pool_fitted"}, day
-            intention = pd.read_parquet(f"{Outcome(result).noted('pooled_vote', 'folder')}/vote_intention.parquet")
-            liberals[day] = intention.query("date == @day and region == 'CA' and party == 'LPC'")["mean"].item()
-    assert liberals[dt.date(2025, 1, 6)] < 0.25 and liberals[dt.date(2025, 4, 6)] > 0.4

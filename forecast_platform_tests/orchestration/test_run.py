@@ -108,7 +108,7 @@ def test_check_blocks_until_overridden(demo_home, forecast):
     add_polls(demo_home, "swapped.csv", *((f"Firm {n}", TODAY, shifted(demo_home, 24)) for n in "ABCD"))
     assert "shares_plausible" in forecast("run", "--home", demo_home.root, status=1).output
     assert headline(demo_home).forecast_id == first.forecast_id
-    assert "20 points from the polls before" in demo_home.report.read_text()
+    assert f"Firm A, {TODAY}" in demo_home.report.read_text()
 
     forecast("run", "--home", demo_home.root, "--override", "Confirmed with each firm")
     assert headline(demo_home).forecast_id != first.forecast_id

@@ -1,0 +1,235 @@
+"""Polls that move the pooled vote further than the pool finds credible. docs/checks.md gives the method.
+
+Each area's trend is compared with what it would be without its latest polls, without a source whose columns look
+exchanged, and with the polls as they read on an earlier day. Only the last of these needs any history.
+"""
+
+import datetime as dt
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from forecast_platform.domain.calendar import Calendar, Election
+from forecast_platform.domain.regions import NATIONAL, POLLING_REGIONS, REGION_NAMES
+from forecast_platform.evaluation.exchanges import exchanged_columns
+from forecast_platform.evaluation.plausibility import wild_poll_problems
+from forecast_platform.evaluation.problems import Problem, name_polls, poll_marks
+from forecast_platform.pooling.angles import to_shares
+from forecast_platform.pooling.cycles import CycleRecord, current_cycle
+from forecast_platform.pooling.parameters import NATION, REGIONS, Scales, stored_scales
+from forecast_platform.pooling.readings import poll_table
+from forecast_platform.pooling.trends import Move, Trend, area_trends, move
+
+CREDIBLE = {NATIONAL: 3.5} | dict.fromkeys(POLLING_REGIONS, 5)
+"""Standard deviations."""
+NEGLIGIBLE = {NATIONAL: 0.02} | dict.fromkeys(POLLING_REGIONS, 0.04)
+"""A move that changes no party's share today by this much is not worth a hold."""
+MOMENTUM = 1
+"""Real moves run on for weeks, so one that is likely to be real may go this many more deviations."""
+LATEST_FIRMS, LATEST_DAYS = (2, 3, 4, 8), 7
+"""The latest polls are those since this many firms were heard from, and those of this many days."""
+SLOW_PACE = 1.0
+"""The latest polls are not refitted where the trend has gone no further than this many of the walk's deviations."""
+LIKELY_FIRMS, CONFIRMING_FIRMS, SUSTAINED_DAYS = 3, 5, 7
+"""A move that firms have shown over this many days is likely, or with more firms confirmed, to be real."""
+LATER_FIRMS, LATER_DAYS = 3, dt.timedelta(days=28)
+"""A run for a past date is not held for a move that this many firms bore out in the days that followed."""
+COPY_AGE = dt.timedelta(days=7)
+MOST_HOLDS = 4
+
+
+class Hold(NamedTuple):
+    """An incredible move, and the polls behind it."""
+
+    area: str
+    move: Move
+    polls: pd.DataFrame
+    removed: pd.DataFrame
+    exchanged: tuple[str, str] | None
+
+
+def cycle_polls(polls: pd.DataFrame, poll_shares: pd.DataFrame, election: Election) -> pd.DataFrame:
+    """The `poll_table` of an election's own cycle, with each poll's `mark`."""
+    own = polls[polls["election"] == election.id]
+    shares = poll_shares[poll_shares["poll_id"].isin(own["poll_id"])]
+    table = poll_table(own, shares, election.parties)
+    return table.assign(mark=table["poll_id"].map(poll_marks(own, shares)))
+
+
+def compared_days(days: Collection[dt.date]) -> list[dt.date]:
+    """Of the days on which polls were accepted, the last, and the last that is a week before it or else the first."""
+    if not days:
+        return []
+    return sorted({max(days), max((day for day in days if day <= max(days) - COPY_AGE), default=min(days))})
+
+
+@threadpool_limits.wrap(limits=1)
+def incredible_polls(
+    polls: pd.DataFrame,
+    earlier: Mapping[dt.date, pd.DataFrame],
+    later: pd.DataFrame,
+    trusted: Collection[str],
+    results: pd.DataFrame,
+    pool_scales: pd.DataFrame,
+    calendar: Calendar,
+    election: Election,
+) -> list[Problem]:
+    """Why these `cycle_polls` should not be published. Their age plays no part, so waiting lifts no hold.
+
+    `earlier` has the polls as they read on some earlier days, and `later` those that followed a past as-of date.
+    Polls whose marks are `trusted` are never in question.
+    """
+    days = pd.concat([table["end_date"] for table in (polls, *earlier.values())])
+    if days.empty:
+        return []
+    record = current_cycle(polls, results, calendar, election, days.max().date(), days.max().date())
+    modes = pool_scales[pool_scales["draw"] == 0]
+    scales = stored_scales(modes, NATION)[0], stored_scales(modes, REGIONS)[0]
+    problems: list[Problem] = []
+    # One fault can hide another, so look again without its polls. All that are left have then passed, and an
+    # override must cover them too, or they would be blamed for contradicting the polls that it let in.
+    while len(problems) < MOST_HOLDS and (hold := _Review(record, *scales, earlier, later, trusted).first_hold()):
+        problems.append(Problem(_describe(hold, election.parties), [*polls["mark"], *hold.removed["mark"]]))
+        record = replace(record, polls=_without(record.polls, hold.polls))
+        earlier = {day: _without(_without(table, hold.polls), hold.removed) for day, table in earlier.items()}
+    return problems or wild_poll_problems(polls, trusted, election.parties)
+
+
+def _without(table: pd.DataFrame, polls: pd.DataFrame) -> pd.DataFrame:
+    return table[~table["poll_id"].isin(polls["poll_id"])]
+
+
+@dataclass(frozen=True)
+class _Review:
+    """The comparisons. Each yields its holds, the nation's first."""
+
+    record: CycleRecord
+    national: Scales
+    regional: Scales
+    earlier: Mapping[dt.date, pd.DataFrame]
+    later: pd.DataFrame
+    trusted: Collection[str]
+
+    @cached_property
+    def trends(self) -> dict[str, Trend]:
+        return area_trends(self.record, self.national, self.regional)
+
+    def first_hold(self) -> Hold | None:
+        """The comparisons that know best which polls are at fault come first."""
+        days = sorted(self.earlier, reverse=True)
+        comparisons = (*map(self._changed_since, days), self._exchanged_sources(), self._latest_polls())
+        return next((hold for holds in comparisons for hold in holds if not self._borne_out(hold)), None)
+
+    def _borne_out(self, hold: Hold) -> bool:
+        """Whether the later polls, from enough firms, show at least half of the move."""
+        later, contrast = self.later[self.later["region"] == hold.area], hold.move.contrast
+        if later["firm"].nunique() < LATER_FIRMS:
+            return False
+        gaps = later[list(self.record.parties)].median() - to_shares(self.trends[hold.area].angles[-1])
+        return bool(gaps.fillna(0) @ contrast > -abs(hold.move.shares @ contrast) / 2)
+
+    def _doubted(self, polls: pd.DataFrame) -> pd.DataFrame:
+        return polls[~polls["mark"].isin(self.trusted)]
+
+    def _trends_of(self, polls: pd.DataFrame) -> dict[str, Trend]:
+        return area_trends(replace(self.record, polls=polls.reset_index(drop=True)), self.national, self.regional)
+
+    def _exchanged(self, polls: pd.DataFrame) -> tuple[str, str] | None:
+        return exchanged_columns(polls, _without(self.record.observed, polls), self.record.parties)
+
+    def _changed_since(self, day: dt.date) -> Iterator[Hold]:
+        now, then = self.record.polls, self.earlier[day]
+        added = self._doubted(now[~now["mark"].isin(then["mark"])])
+        gone = self._doubted(then[~then["mark"].isin(now["mark"])])
+        if added.empty and gone.empty:
+            return
+        before = self._trends_of(pd.concat([now.drop(added.index), gone]).sort_values(["day", "poll_id"]))
+        removed = gone[~gone["poll_id"].isin(added["poll_id"])]
+        changed = {NATIONAL, *added["area"], *gone["area"]}
+        for area, after in self.trends.items():
+            if area in changed and (found := _incredible(before[area], after)):
+                pulling = added if self._exchanged(added) else _pulling(added, after, before[area], found)
+                missed = _pulling(removed, before[area], after, move(after, before[area]))
+                if pulling.empty and missed.empty:
+                    pulling, missed = added, removed
+                since = pulling[pulling["end_date"] > pd.Timestamp(day)]
+                if not _excused(found.distance - CREDIBLE[area], since, likely=len(since) > 0):
+                    yield Hold(area, found, pulling, missed, self._exchanged(pulling))
+
+    def _exchanged_sources(self) -> Iterator[Hold]:
+        for _, polls in self._doubted(self.record.polls).groupby("source"):
+            if exchanged := self._exchanged(polls):
+                before = self._trends_of(_without(self.record.polls, polls))
+                for area, after in self.trends.items():
+                    if found := _incredible(before[area], after):
+                        yield Hold(area, found, polls, polls[:0], exchanged)
+
+    def _latest_polls(self) -> Iterator[Hold]:
+        for trend in self.trends.values():
+            holds = (self._polls_since(day, trend) for day in _latest_days(trend.readings.polls))
+            yield from sorted(filter(None, holds), key=lambda hold: -hold.move.distance)
+
+    def _polls_since(self, day: float, after: Trend) -> Hold | None:
+        latest = self._doubted(after.readings.polls[after.readings.polls["day"] >= day])["poll_id"]
+        if latest.empty or after.pace(day) < SLOW_PACE:
+            return None
+        before = after.without(latest)
+        if not (found := _incredible(before, after)):
+            return None
+        pulling = _pulling(self.record.polls[self.record.polls["poll_id"].isin(latest)], after, before, found)
+        exchanged = self._exchanged(pulling)
+        likely = _sustained(pulling, LIKELY_FIRMS) or pulling["firm"].nunique() >= CONFIRMING_FIRMS
+        excused = _excused(found.distance - CREDIBLE[after.area], pulling, likely)
+        if pulling.empty or (excused and not exchanged):
+            return None
+        return Hold(after.area, found, pulling, pulling[:0], exchanged)
+
+
+def _incredible(before: Trend, after: Trend) -> Move | None:
+    """The move from one trend to another, if it is both too far to believe and large enough to matter."""
+    found, area = move(before, after), after.area
+    return found if found.distance > CREDIBLE[area] and np.abs(found.shares).max() >= NEGLIGIBLE[area] else None
+
+
+def _latest_days(polls: pd.DataFrame) -> list[float]:
+    """The first day of each run of latest polls, shortest run first."""
+    heard = np.sort(polls.groupby("firm")["day"].max().to_numpy())[::-1]
+    if not len(heard):
+        return []
+    after = [heard[firms] + 0.5 if firms < len(heard) else -np.inf for firms in LATEST_FIRMS]
+    days = polls["day"].to_numpy()
+    return sorted({days[days >= min(day, heard[0])].min() for day in (*after, heard[0] - LATEST_DAYS)}, reverse=True)
+
+
+def _pulling(polls: pd.DataFrame, trend: Trend, other: Trend, found: Move) -> pd.DataFrame:
+    """Those of a trend's `polls` that lie at least half as far from the other trend as the move went."""
+    pulls = trend.pulls(other, found.contrast)
+    return polls[polls["poll_id"].isin(pulls.index[pulls >= abs(found.shares @ found.contrast) / 2])]
+
+
+def _sustained(polls: pd.DataFrame, firms: int) -> bool:
+    return polls["firm"].nunique() >= firms and np.ptp(polls["day"].to_numpy()) >= SUSTAINED_DAYS
+
+
+def _excused(excess: float, polls: pd.DataFrame, likely: bool) -> bool:
+    """Whether a move that goes `excess` deviations too far is taken to be real, given the polls that show it."""
+    return (likely and excess <= MOMENTUM) or _sustained(polls, CONFIRMING_FIRMS)
+
+
+def _describe(hold: Hold, parties: Sequence[str]) -> str:
+    points = pd.Series(100 * hold.move.shares, parties)
+    largest = points[points.abs().nlargest(2).index]
+    moves = " and ".join(f"{party} by {change:+.1f}" for party, change in largest.items())
+    where = "nationally" if hold.area == NATIONAL else f"in {REGION_NAMES[hold.area]}"
+    exchange = " The {} and {} columns look exchanged.".format(*hold.exchanged) if hold.exchanged else ""
+    lists = {"The polls": hold.polls, "The polls that were removed": hold.removed}
+    named = "".join(f" {title}: {name_polls(polls)}." for title, polls in lists.items() if len(polls))
+    return (
+        f"New or changed polls move {moves} points {where}: {hold.move.distance:.1f} standard deviations, "
+        f"which is further than the pool finds credible.{exchange}{named}"
+    )
