@@ -32,11 +32,11 @@ def _nearby_shares(polls: pd.DataFrame, others: pd.DataFrame, parties: Sequence[
     """For each poll, a kernel mean of the others of its region, and the weight of the nearest; NaN and 0 if none."""
     expected, weight = np.full((len(polls), len(parties)), np.nan), np.zeros(len(polls))
     for region, rows in polls.groupby("region").indices.items():
-        theirs = others[others["region"] == region]
+        daily = others[others["region"] == region].groupby("day")[list(parties)]
+        sums, counts = daily.sum(), daily.count().to_numpy(float)
         days, group = np.unique(polls["day"].to_numpy(float)[rows], return_inverse=True)
-        near = (1 + ((days[:, None] - theirs["day"].to_numpy(float)) / NEAR_DAYS) ** 2) ** -2
-        shares = theirs[list(parties)].to_numpy(float)
-        total = near @ np.isfinite(shares)
-        expected[rows] = (near @ np.nan_to_num(shares) / np.where(total > 0, total, np.nan))[group]
+        near = (1 + ((days[:, None] - sums.index.to_numpy(float)) / NEAR_DAYS) ** 2) ** -2
+        total = near @ counts
+        expected[rows] = (near @ sums.to_numpy(float) / np.where(total > 0, total, np.nan))[group]
         weight[rows] = near.max(axis=1, initial=0)[group]
     return expected, weight

@@ -58,7 +58,7 @@ def cycle_polls(polls: pd.DataFrame, poll_shares: pd.DataFrame, election: Electi
     own = polls[polls["election"] == election.id]
     shares = poll_shares[poll_shares["poll_id"].isin(own["poll_id"])]
     table = poll_table(own, shares, election.parties)
-    return table.assign(mark=table["poll_id"].map(poll_marks(own, shares)))
+    return table.assign(mark=table["poll_id"].map(poll_marks(own, shares)).astype(str))
 
 
 def compared_days(days: Collection[dt.date]) -> list[dt.date]:
@@ -94,10 +94,16 @@ def incredible_polls(
     # One fault can hide another, so look again without its polls. All that are left have then passed, and an
     # override must cover them too, or they would be blamed for contradicting the polls that it let in.
     while len(problems) < MOST_HOLDS and (hold := _Review(record, *scales, earlier, later, trusted).first_hold()):
-        problems.append(Problem(_describe(hold, election.parties), [*polls["mark"], *hold.removed["mark"]]))
+        named = pd.concat([hold.polls["mark"], hold.removed["mark"]])
+        problems.append(Problem(_describe(hold, election.parties), [*polls["mark"], *named, *_removals(named)]))
         record = replace(record, polls=_without(record.polls, hold.polls))
         earlier = {day: _without(_without(table, hold.polls), hold.removed) for day, table in earlier.items()}
     return problems or wild_poll_problems(polls, trusted, election.parties)
+
+
+def _removals(marks: pd.Series) -> pd.Series:
+    """The marks that stand for removing these polls. An override covers that only for the polls that it names."""
+    return "-" + marks
 
 
 def _without(table: pd.DataFrame, polls: pd.DataFrame) -> pd.DataFrame:
@@ -145,7 +151,7 @@ class _Review:
     def _changed_since(self, day: dt.date) -> Iterator[Hold]:
         now, then = self.record.polls, self.earlier[day]
         added = self._doubted(now[~now["mark"].isin(then["mark"])])
-        gone = self._doubted(then[~then["mark"].isin(now["mark"])])
+        gone = then[~then["mark"].isin(now["mark"]) & ~_removals(then["mark"]).isin(self.trusted)]
         if added.empty and gone.empty:
             return
         before = self._trends_of(pd.concat([now.drop(added.index), gone]).sort_values(["day", "poll_id"]))

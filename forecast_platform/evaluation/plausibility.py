@@ -1,7 +1,8 @@
 """Whether polls, a pooled vote and a forecast can be believed. Each function returns its problems, in words.
 
 The limits lie far beyond anything on record: the Liberals rose 24 points in early 2025, but over three months, and
-ended 11 points from their last result.
+ended 11 points from their last result. An override covers a problem's words, so they give its rough size: a worse one
+is another problem, while the next day's is the same.
 """
 
 from collections.abc import Collection, Sequence
@@ -34,15 +35,23 @@ def wild_poll_problems(polls: pd.DataFrame, trusted: Collection[str], parties: S
     """Several wild polls at once, which are a mistake even where they cancel out and leave the pool unmoved."""
     wild = wild_polls(polls, parties).loc[lambda rows: ~rows.mark.isin(trusted)]
     text = f"Several of the latest national polls are over {WILD_POINTS} points from the polls before them"
-    return [Problem(f"{text}: {name_polls(wild)}.", wild.mark)] if len(wild) >= TOO_MANY_WILD else []
+    return [Problem(f"{text}: {name_polls(wild)}.", polls.mark)] if len(wild) >= TOO_MANY_WILD else []
 
 
 def share_problems(pooled: pd.Series, last_result: pd.Series) -> list[str]:
     """Each party whose pooled share is further from its last result than any has been."""
-    gaps = (pooled - last_result.reindex(pooled.index, fill_value=0)).abs()
+    points = 100 * (pooled - last_result.reindex(pooled.index, fill_value=0))
     return [
-        f"The pooled {party} share is over {FAR_FROM_RESULT_POINTS} points from the last election's."
-        for party in gaps.index[~(gaps <= FAR_FROM_RESULT_POINTS / 100)]
+        f"The pooled {party} share is about {5 * np.round(gap / 5):+.0f} points from the last election's."
+        for party, gap in points[~(points.abs() <= FAR_FROM_RESULT_POINTS)].items()
+    ]
+
+
+def diagnostic_problems(diagnostics: pd.DataFrame) -> list[str]:
+    """Each diagnostic of the pool that is past its limit."""
+    return [
+        f"The poll pool failed a diagnostic: {row.diagnostic}, at about {float(f'{row.value:.1g}'):g}."
+        for row in diagnostics[~diagnostics.passed].itertuples()
     ]
 
 

@@ -58,8 +58,7 @@ def shares_plausible(step: Step, entry: Entry) -> list[str]:
 
 def pool_fitted(step: Step, entry: Entry) -> list[str]:
     """Every diagnostic of the poll pool is within its limit."""
-    diagnostics = entry.read("pool_diagnostics")
-    return [f"The poll pool failed a diagnostic: {name}." for name in diagnostics.diagnostic[~diagnostics.passed]]
+    return plausibility.diagnostic_problems(entry.read("pool_diagnostics"))
 
 
 def population_matches(step: Step, entry: Entry) -> list[str]:

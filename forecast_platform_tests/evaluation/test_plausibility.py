@@ -1,7 +1,13 @@
 import pandas as pd
 import pytest
 
-from forecast_platform.evaluation.plausibility import forecast_problems, share_problems, wild_poll_problems, wild_polls
+from forecast_platform.evaluation.plausibility import (
+    diagnostic_problems,
+    forecast_problems,
+    share_problems,
+    wild_poll_problems,
+    wild_polls,
+)
 
 LAST = pd.Series({"LPC": 0.33, "NDP": 0.18})
 
@@ -30,6 +36,13 @@ def test_only_several_wild_polls_block(shares, wild, blocked):
 @pytest.mark.parametrize(("liberals", "problems"), [(0.45, 0), (0.05, 1), (float("nan"), 1)])
 def test_a_pool_far_from_the_last_result_blocks(liberals, problems):
     assert len(share_problems(pd.Series({"LPC": liberals, "NDP": 0.1}), LAST)) == problems
+
+
+def test_a_problem_keeps_its_words_until_it_is_clearly_another():
+    shares = [share_problems(pd.Series({"LPC": share}), LAST)[0] for share in (0.62, 0.63, 0.7, 0.03)]
+    failed = diagnostic_problems(pd.DataFrame({"diagnostic": "error", "value": [31, 33, 80, 500], "passed": False}))
+    for words in (shares, failed):
+        assert words[0] == words[1] and len(set(words)) == 3
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,18 @@ def test_trust_covers_the_polls_as_they_read_and_no_others(held, poll, steady):
     assert named(held(steady + first + others, trusted=trusted), first + others) == [False] * 3 + [True] * 3
 
 
+def test_trust_does_not_cover_edits_to_the_polls_that_were_not_named(held, poll, steady):
+    false = [poll(260 + day, FIRMS[day], -0.1) for day in range(3)]
+    edited = [poll(day, FIRMS[index % len(FIRMS)], LEAD + 0.05) for index, day in enumerate(range(3, 200, 3))]
+    assert held(steady[:30] + edited[30:], steady, trusted=held(steady + false)[0].subjects)
+
+
+@pytest.mark.parametrize("region", ["CA", "QC", "YT"])
+def test_the_first_poll_of_a_cycle_may_come_and_go(held, poll, region):
+    first, elsewhere = [poll(1) | {"region": region}], [poll(1) | {"region": "35001"}]
+    assert not held(first) and not held(first, elsewhere, on=0) and not held(elsewhere, first, on=1)
+
+
 @pytest.mark.parametrize(("days", "compared"), [([], []), ([3], [3]), ([1, 2, 5], [1, 5]), ([1, 2, 3, 9], [2, 9])])
 def test_polls_are_compared_with_the_last_copy_and_one_a_week_older(days, compared):
     assert [day.day for day in compared_days([dt.date(2027, 1, day) for day in days])] == compared
