@@ -26,6 +26,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*")
 _NOT_DIGIT = re.compile(r"\D")
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,4})\.?(?:[T ]+\d{1,2}:\d\d.*)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SERIAL_DAY = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
 _SERIAL_DAY_ZERO = dt.date(1899, 12, 30)
 _TRUTH = dict.fromkeys(("yes", "y", "true", "1", "oui", "vrai", "x"), True) | dict.fromkeys(
@@ -120,6 +121,9 @@ def date_orders(column: Iterable[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=16384)
 def parse_date(text: str, orders: tuple[str, ...] = DATE_ORDERS) -> dt.date | None:
     """A full date: ISO, with a month's name, a spreadsheet's serial day, or in numbers that `orders` makes clear."""
+    if _ISO_DATE.fullmatch(text):
+        with suppress(ValueError):
+            return dt.date.fromisoformat(text)
     if is_blank(text):
         return None
     plain = anyascii(text).strip()

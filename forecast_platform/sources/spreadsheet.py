@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -157,6 +157,7 @@ def decode(content: bytes) -> str:
     )
 
 
+@lru_cache(maxsize=8192, typed=True)
 def _tidy(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
@@ -169,7 +170,7 @@ def _filled(path: Path, lines: Iterable[tuple[int, list[Any]]]) -> Iterator[Line
     for number, raw in lines:
         if number > MAX_ROWS:
             raise InputError(path, f"is over the limit of {MAX_ROWS:,} rows")
-        cells = [_tidy(cell) if cell != "" else "" for cell in raw] if raw.count("") < len(raw) else []
+        cells = list(map(_tidy, raw)) if raw.count("") < len(raw) else []
         if any(cell.strip("-=_:`") for cell in cells):
             yield number, cells
 

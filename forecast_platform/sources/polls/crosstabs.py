@@ -1,7 +1,7 @@
 """Crosstab files: vote shares within groups. Their rows are checked as polls are, but may leave parties out."""
 
 import datetime as dt
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,13 +14,12 @@ from forecast_platform.domain.tables import TABLES, Frames, conform
 from forecast_platform.sources.cells import is_blank
 from forecast_platform.sources.notes import Note, private_inputs, reading_notes
 from forecast_platform.sources.polls.bases import PREFERRED_BASE
-from forecast_platform.sources.polls.cycles import place
 from forecast_platform.sources.polls.file_list import FileList
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.frames import reject_frame
 from forecast_platform.sources.polls.groups import parse_group
-from forecast_platform.sources.polls.identity import RETYPING, name_of, within_fieldwork
-from forecast_platform.sources.polls.poll import Poll, Reading
+from forecast_platform.sources.polls.identity import RETYPING, name_of, told_once, within_fieldwork
+from forecast_platform.sources.polls.poll import Poll, Reading, Reject
 from forecast_platform.sources.polls.shares import check_total
 from forecast_platform.sources.polls.tables import DATE, ROLES, Kind, Rules, read_file
 from forecast_platform.sources.polls.vocabulary import REGION_LABELS, VOCABULARY, region_named
@@ -42,7 +41,7 @@ def _locate(row: Row, poll: Poll, _: Rules) -> None:
 
 def _check(poll: Poll, rules: Rules) -> None:
     check_total(poll.shares, whole=False)
-    place(poll, rules.calendar)
+    rules.place(poll)
 
 
 _PLACES = ("region", "riding", "riding_name", "area")
@@ -57,14 +56,34 @@ _CROSSTABS = Kind(
 )
 
 
+def _release(line: Poll) -> tuple[str, str, dt.date]:
+    return line.source, line.firm, line.stated_date
+
+
+def _on_one_base(lines: list[Poll]) -> tuple[list[Poll], list[Reject]]:
+    """Of a poll that a file gives on several bases, keep the one with the most groups."""
+    bases: dict[tuple[str, str, dt.date], Counter[str]] = defaultdict(Counter)
+    for line in lines:
+        if line.base:
+            bases[_release(line)][line.base] += 1
+    chosen = {release: counts.most_common(1)[0][0] for release, counts in bases.items()}
+    kept, rejects = [], []
+    for line in lines:
+        if line.base and line.base != (base := chosen[_release(line)]):
+            rejects.append(line.rejected(f"the same poll is also given for {base}, and those figures are used"))
+        else:
+            kept.append(line)
+    return kept, rejects
+
+
 def _sized(lines: list[Poll]) -> None:
     """Spread a poll's sample size over its lines in one file, where only one of them gives it."""
     sizes = {}
     for poll in lines:
         if size := poll.poll_sample_size or (poll.group[0] == "all" and poll.sample_size):
-            sizes[poll.source, poll.firm, poll.stated_date] = size
+            sizes[_release(poll)] = size
     for poll in lines:
-        poll.poll_sample_size = poll.poll_sample_size or sizes.get((poll.source, poll.firm, poll.stated_date))
+        poll.poll_sample_size = poll.poll_sample_size or sizes.get(_release(poll))
 
 
 def _first_line(poll: Poll, earlier: list[Poll]) -> Poll:
@@ -97,7 +116,10 @@ def collect_crosstabs(
     for line in lines:
         line.firm = firms.name(line.firm)
     dropped = {firms.name(name) for name in drop_firms}
+    lines, other_bases = _on_one_base(lines)
     _sized(lines)
+    lines, retold = told_once(lines)
+    rejects += other_bases + retold
     series: dict[tuple[str, int], list[Poll]] = defaultdict(list)
     cells: dict[tuple[str, ...], float] = {}
     rows = []

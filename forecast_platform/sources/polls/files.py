@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from forecast_platform.domain.regions import NATIONAL
-from forecast_platform.sources.polls.cycles import check_main_parties, place
+from forecast_platform.sources.polls.cycles import check_main_parties
 from forecast_platform.sources.polls.file_list import SourceFile
 from forecast_platform.sources.polls.places import region_of_row
 from forecast_platform.sources.polls.poll import Poll, Reading
@@ -14,15 +14,15 @@ from forecast_platform.sources.spreadsheet import Row
 
 
 def _locate(row: Row, poll: Poll, rules: Rules) -> None:
-    poll.region = region_of_row(row, rules.ridings, rules.calendar.current(poll.stated_date).map)
+    poll.region = region_of_row(row, rules.ridings, poll.stated_date)
     if rules.ridings.in_folders and poll.of_riding and not poll.region.isdigit():
         raise ValueError(f"the data has no list of ridings to find {poll.region!r} in: give its number")
 
 
 def _check(poll: Poll, rules: Rules) -> None:
-    check_total(poll.shares, whole=True)
-    place(poll, rules.calendar)
+    rules.place(poll)
     check_main_parties(poll, rules.calendar)
+    check_total(poll.shares, whole=True)
 
 
 def _locate_abroad(row: Row, poll: Poll, _: Rules) -> None:

@@ -37,8 +37,9 @@ class Scales:
 
     def _shown(self, row: Row) -> float | None:
         """Per cent if a share is over 1, and fractions if not even the two leading parties' are."""
-        if any(_size(row.get(column)) > 1 for column in self._columns):
-            return PER_CENT
+        for column in self._columns:
+            if _size(row.get(column)) > 1:
+                return PER_CENT
         return FRACTIONS if sum(_size(row.get(column)) > 0 for column in self._leading) == _LEADING_PARTIES else None
 
     @cached_property

@@ -71,12 +71,12 @@ def _rolling(*polls: Poll) -> bool:
 
 
 def _same(kept: Poll, row: Poll) -> bool:
-    gap = _gap(kept, row)
     if kept.stated_date == row.stated_date:
+        gap = _gap(kept, row)
         if kept.source == row.source:
             return gap == 0 or (gap <= RETYPING and not _samples_differ(kept, row) and kept.mode == row.mode)
         return gap <= RETYPING or not _samples_differ(kept, row)
-    if kept.source == row.source or gap > ROUNDING:
+    if kept.source == row.source or _gap(kept, row) > ROUNDING:
         return False
     if within_fieldwork(kept, row):
         return True
@@ -93,8 +93,8 @@ def _retold(row: Poll, earlier: dict[int, list[Poll]]) -> str | None:
     for other in earlier.get(day, ()):
         if other.source == row.source and other.base != row.base:
             return f"the same poll is also given for {other.base or 'another base'}, and those figures are used"
-    for other in (other for offset in _SLIPS for other in earlier.get(day + offset, ())):
-        sizes = row.sample_size, row.poll_sample_size
+    sizes = row.sample_size, row.poll_sample_size
+    for other in [other for offset in _SLIPS if day + offset in earlier for other in earlier[day + offset]]:
         alike = any(sizes) and sizes == (other.sample_size, other.poll_sample_size) and other.source == row.source
         if alike and _gap(other, row) <= ROUNDING and not _rolling(other, row):
             first = min(day, other.stated_date.toordinal())
@@ -106,23 +106,34 @@ def _retold(row: Poll, earlier: dict[int, list[Poll]]) -> str | None:
     return None
 
 
-def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
-    """Keep one row of each poll. A repeat whose figures disagree is listed, so that the user can choose."""
-    days: dict[tuple[str, str], dict[int, list[tuple[Poll, set[str]]]]] = defaultdict(dict)
-    given: dict[tuple[str, str], dict[int, list[Poll]]] = defaultdict(dict)
+def told_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
+    """Leave out each row that its own source has already given, on another base or under a nearby date."""
+    given: dict[tuple[object, ...], dict[int, list[Poll]]] = defaultdict(dict)
     polls, rejects = [], []
     for row in ordered:
-        series, earlier = days[row.firm, row.region], given[row.firm, row.region]
-        day = row.stated_date.toordinal()
+        earlier = given[row.firm, row.region, row.group]
         if reason := _retold(row, earlier):
             rejects.append(row.rejected(reason))
             continue
-        if len(earlier.setdefault(day, [])) < MAX_POLLS_A_DAY:
-            earlier[day].append(row)
+        polls.append(row)
+        if len(same_day := earlier.setdefault(row.stated_date.toordinal(), [])) < MAX_POLLS_A_DAY:
+            same_day.append(row)
+    return polls, rejects
+
+
+def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
+    """Keep one row of each poll. A repeat whose figures disagree is listed, so that the user can choose."""
+    days: dict[tuple[str, str], dict[int, list[tuple[Poll, set[str]]]]] = defaultdict(dict)
+    rows, rejects = told_once(ordered)
+    polls = []
+    for row in rows:
+        series = days[row.firm, row.region]
+        day = row.stated_date.toordinal()
         matches = [
             (kept, sources)
             for offset in _NEARBY
-            for kept, sources in series.get(day + offset, ())
+            if day + offset in series
+            for kept, sources in series[day + offset]
             # A source that has already given this poll means another by a second row, unless the row is a copy.
             if _same(kept, row) and (row.source not in sources or (not offset and _gap(kept, row) <= ROUNDING))
         ]

@@ -1,5 +1,6 @@
 """Where a poll file's row was taken. A row of part of a region, or of some of its voters, is not one of the region."""
 
+import datetime as dt
 from contextlib import suppress
 
 from forecast_platform.domain.people import VOTING_AGE
@@ -43,20 +44,20 @@ def _check_whole(row: Row, region: str) -> None:
             raise ValueError(f"is of the group {label!r}, not of all {region}: put it among the crosstabs")
 
 
-def region_of_row(row: Row, ridings: Ridings, map: str) -> str:
-    """The row's region or riding number, or ValueError. `map` is that of the election which the poll leads to."""
+def region_of_row(row: Row, ridings: Ridings, day: dt.date) -> str:
+    """The region or riding number of a row of this day, or ValueError."""
     written = row.get("region")
     region = region_named(written)
     narrowed = not _NARROWING.isdisjoint(row.cells)
     if narrowed and (named := [cell for cell in (row.get("riding"), row.get("riding_name")) if not is_blank(cell)]):
         if not (region and region.isdigit()):
-            found = _riding(min(named, key=lambda cell: not cell.isdigit()), region, ridings, map)
+            found = _riding(min(named, key=lambda cell: not cell.isdigit()), region, ridings, ridings.map_on(day))
             region = region if region and found == NATIONAL else found
-    elif region is None:
-        region = _riding(written, None, ridings, map) if ridings.named(written, map) else None
+    elif region is None and ridings.named(written, map := ridings.map_on(day)):
+        region = _riding(written, None, ridings, map)
     region = region or parse_region(written)
     if region.isdigit():
-        ridings.check(region, map)
+        ridings.check(region, ridings.map_on(day))
     if narrowed:
         _check_whole(row, region)
     return region

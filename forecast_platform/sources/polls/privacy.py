@@ -64,7 +64,8 @@ def _row_doubt(sheet: Sheet, row: Row, unknown: Collection[str], hidden_votes: C
     for column in unknown:
         if not is_blank(cell := row.get(column)) and yes_or_no(cell) is not False and _doubt(sheet.headings[column]):
             return f"column {sheet.headings[column]!r} may mean private"
-    return _first_doubt((*map(row.get, (*_WORDED, *unknown)), *row.loose, *row.overflow))
+    words = (*filter(None, map(row.cells.get, (*_WORDED, *unknown))), *row.loose, *row.overflow)
+    return _first_doubt(words) if words else None
 
 
 def _unexplained(sheet: Sheet, rows: list[Row], unknown: Iterable[str]) -> dict[str, bool]:

@@ -1,5 +1,6 @@
 """The ridings that a poll may be of, by number and by name."""
 
+import datetime as dt
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -52,6 +53,10 @@ class Ridings:
                             lookup.setdefault(squash(label), set()).add(number)
         return self._maps[map]
 
+    def map_on(self, day: dt.date) -> str:
+        """The map of the election that a poll of this day leads to."""
+        return self._calendar.current(day).map
+
     def lists(self, map: str) -> bool:
         """Whether the folders name this map's ridings."""
         return bool(self._lookup(map))
@@ -61,7 +66,10 @@ class Ridings:
         return [str(number) for number in sorted(self._lookup(map).get(squash(name), ()))]
 
     def check(self, number: str, map: str) -> None:
-        """Raise ValueError if the map has no such riding. Without its list, the seats of each province decide."""
-        seats = VOCABULARY["seats"].get(map, {}).get(PROVINCE_OF_NUMBER[int(number[:2])], 999)
-        if not (self.named(number, map) if self.lists(map) else int(number[2:]) <= seats):
+        """Raise ValueError if the map has no such riding. The seats of each province settle that on a known map."""
+        if seats := VOCABULARY["seats"].get(map):
+            exists = int(number[2:]) <= seats[PROVINCE_OF_NUMBER[int(number[:2])]]
+        else:
+            exists = not self.lists(map) or bool(self.named(number, map))
+        if not exists:
             raise ValueError(f"there is no riding {number} on the map of {map} seats")

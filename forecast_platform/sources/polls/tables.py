@@ -16,7 +16,7 @@ from forecast_platform.sources.notes import Note
 from forecast_platform.sources.polls.across import turn
 from forecast_platform.sources.polls.bases import base_named
 from forecast_platform.sources.polls.columns import read_columns
-from forecast_platform.sources.polls.cycles import check_past, check_stray, sift, stray_cycles
+from forecast_platform.sources.polls.cycles import check_past, check_stray, place, sift, stray_cycles
 from forecast_platform.sources.polls.dates import column_orders, last_day
 from forecast_platform.sources.polls.file_list import SourceFile
 from forecast_platform.sources.polls.fractions import Scales
@@ -44,6 +44,7 @@ class Rules:
     parties: Parties
     ridings: Ridings
     today: dt.date
+    _cycles: dict[dt.date, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -55,6 +56,11 @@ class Rules:
     ) -> "Rules":
         """`folders` are a data folder and a home, whose results list the ridings."""
         return cls(calendar, Parties.of(calendar, named_parties), Ridings(calendar, folders), today or clock.today())
+
+    def place(self, poll: Poll) -> None:
+        """Set the poll's election, or raise ValueError. Many rows share a date, so each is looked up once."""
+        place(poll, self.calendar, self._cycles.get(poll.stated_date))
+        self._cycles[poll.stated_date] = poll.election
 
 
 @dataclass(frozen=True)
@@ -116,7 +122,7 @@ class _Reader:
                 self.days.update((poll.stated_date, poll.published or poll.stated_date))
                 self.kind.locate(row, poll, self.rules)
                 poll.shares = read_shares(
-                    [(party, row.get(column)) for column, party in columns.parties.items()],
+                    [(party, row.cells.get(column, "")) for column, party in columns.parties.items()],
                     row.get("undecided") if parties.canadian else "",
                     scales.of(row, poll.of_riding),
                     parties.running(poll.region),

@@ -102,3 +102,14 @@ def test_unused_files_and_columns_are_noted(write, crosstabs):
     write("home/crosstabs/a.csv", f"{HEADER},Client\nA,2026-03-02,900,all,Canada,42,36,Gazette")
     write("home/crosstabs/a.csv.bak", "x")
     assert crosstabs()["reading_notes"].query("read_as.isna()").name.tolist() == ["a.csv.bak", "Client"]
+
+
+@pytest.mark.parametrize(
+    "again", ["2026-03-03,900,all,Canada,42,36,adults", "2026-03-02,700,all,Canada,44,35,likely voters"]
+)
+def test_one_poll_told_twice_in_a_file_counts_once(write, crosstabs, again):
+    lines = ["2026-03-02,900,all,Canada,42,36,adults", "2026-03-02,900,age,55+,50,30,adults", again]
+    write("home/crosstabs/a.csv", "\n".join([f"{HEADER},population", *(f"A,{line}" for line in lines)]))
+    frames = crosstabs()
+    assert set(frames["crosstabs"].crosstab_id) == {"a-2026-03-02-n900"}
+    assert frames["crosstab_rejects"].row.tolist() == [4]

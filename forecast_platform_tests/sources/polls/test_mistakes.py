@@ -78,7 +78,7 @@ def test_a_stray_year_is_listed_but_old_polls_are_used(write, collect, days, lis
         ("riding", "", "Twin Falls", "is not one riding"),
         ("riding", "ON", "Atlantis", "is not one riding"),
         ("riding", "BC", "35002", "is not in BC"),
-        ("riding", "35004", "", "no riding 35004"),
+        ("riding", "35123", "", "no riding 35123"),
         ("City", "ON", "Windsor", "not of all ON"),
         ("Subgroup", "ON", "Women", "among the crosstabs"),
     ],
