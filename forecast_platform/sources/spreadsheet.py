@@ -28,6 +28,7 @@ from forecast_platform.sources.workbook import Worksheet, is_workbook, read_work
 MAX_FILE_BYTES = 20_000_000
 MAX_ROWS = 200_000
 MAX_COLUMNS = 250
+MAX_TABLES = 1000
 FORMULA_STARTS = ("=", "+", "-", "@")
 _UNKNOWN = "its heading is not one that is read"
 
@@ -80,7 +81,7 @@ class Sheet:
     """The columns that the caller asked for."""
     hidden_columns: frozenset[str] = frozenset()
     hidden_title: bool = False
-    remarks: list[str] = field(default_factory=list)
+    remarks: frozenset[str] = frozenset()
     """The words around the table: its worksheet's name, titles and comments, and the lines of a cover sheet."""
     asides: list[Note] = field(default_factory=list)
     """What became of the sheets, columns and rows that are in no table. These notes have no source yet."""
@@ -280,7 +281,11 @@ def _worksheet_tables(path: Path, required: Required, aliases: Mapping[str, Iter
     cover = [remark for worksheet, block in others if not worksheet.concealed for remark in block.remarks()]
     tables = []
     for worksheet, blocks in (each for each in found if not each[1][0].missing):
-        remarks = [worksheet.name, *cover, *(remark for block in blocks for remark in block.remarks())]
+        if len(blocks) > MAX_TABLES:
+            raise InputError(
+                path, f"is over the limit of {MAX_TABLES:,} tables in a sheet", blocks[MAX_TABLES].header[0]
+            )
+        remarks = frozenset([worksheet.name, *cover, *(remark for block in blocks for remark in block.remarks())])
         sheets = []
         for block in blocks:
             parts = [f"sheet {worksheet.name!r}"] * (len(found) > 1)

@@ -63,10 +63,11 @@ def test_a_bad_cell_names_its_file_and_row(tmp_path):
         (b'a,b\n"1,2\n3,4', "row 2: a quotation mark is not closed"),
         (b"a,b" + b",c" * 300, "250 columns"),
         (b"a,b\n" + b"\n" * 200_001, "200,000 rows"),
+        (b"a,b\nb,a\n" * 501, "1,000 tables"),
         (b" " * 20_000_001, "20 MB"),
         (b"PK\x03\x04 and no more", "not a readable workbook"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_unreadable_file_is_refused(tmp_path, content, cause):
     (tmp_path / "a.csv").write_bytes(content)

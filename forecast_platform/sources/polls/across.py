@@ -130,18 +130,14 @@ def turn(sheet: Sheet, group: str) -> Turned:
         Note("", "row", within(sheet.place, line.number), None, "it has no label") for line in lines if not line.label
     ]
     asides += [note for note in sheet.asides if side or note.name != sheet.label_column]
-    remarks = [
-        *sheet.remarks,
-        *(sheet.headings[column] for column in [side] if column),
-        *(line.text for line in lines if not line.label),
-    ]
+    remarks = {sheet.headings[side] if side else "", *(line.text for line in lines if not line.label)}
     return Turned(
         sheet.path,
         headings,
         rows,
         [],
         sheet.place,
-        remarks=remarks,
+        remarks=sheet.remarks | remarks,
         asides=asides,
         near_misses=sheet.near_misses,
         carried=frozenset(carried.values()),

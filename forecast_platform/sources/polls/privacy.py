@@ -52,6 +52,12 @@ def _first_doubt(texts: Iterable[str]) -> str | None:
     return next(filter(None, map(_doubt, texts)), None)
 
 
+@lru_cache(maxsize=1)
+def _remark_doubt(remarks: frozenset[str]) -> str | None:
+    """The tables of a worksheet share their remarks, so these are gone through once."""
+    return min(filter(None, map(_doubt, remarks)), default=None)
+
+
 def _marked(row: Row) -> bool | None:
     """What the row's `private` cell says. One that cannot be read counts as yes."""
     cell = row.get("private")
@@ -97,7 +103,7 @@ def divide(sheet: Sheet, file: SourceFile, parties: Parties) -> Division:
         column for column, heading in sheet.headings.items() if column not in COLUMNS and not parties.party(heading)
     ]
     hidden_votes = [column for column in sheet.hidden_columns if parties.may_hold_votes(sheet.headings.get(column, ""))]
-    by_name, by_remark = _first_doubt(file.source.split("/")), _first_doubt(sheet.remarks)
+    by_name, by_remark = _first_doubt(file.source.split("/")), _remark_doubt(sheet.remarks)
     doubts: dict[str, list[int]] = {}
     division, candidates = Division([], [], []), []
 
