@@ -44,7 +44,7 @@ def _named_day(text: str, year: int | None) -> dt.date | None:
     """The last day of a date or range that names its month, or None if it has another shape."""
     if (usual := _USUAL.fullmatch(text)) and (month := _token(usual[1].lower()))[0] == "M":
         return dt.date(int(usual[3]), month[1], int(usual[2]))
-    tokens = list(map(_token, _TOKEN.findall(anyascii(text).lower())))
+    tokens = list(map(_token, _TOKEN.findall(anyascii(text.replace("–", "-")).lower())))
     shape = "".join([kind for kind, _ in tokens])
     if not _SHAPE.fullmatch(shape):
         return None

@@ -39,6 +39,7 @@ _HIDDEN_CLASSES = {"sortkey", "sr-only", "reference", "hidden-content", "mw-coll
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
 _LINE_TAGS = {"div", "p", "li"}
 _NOT_PLAIN = {*_LINE_TAGS, "img"}
+_SPAN = re.compile(r"[\s\"']*0*([0-9]{1,9})")
 _ROWS = etree.XPath("tr | */tr")
 _SPANNING_ROWS = etree.XPath("(tr | */tr)[*/@colspan or */@rowspan]")
 _NOTES = re.compile(r"\[[^\]]{1,16}\]|Archived \S+ at the Wayback Machine\.?")
@@ -142,7 +143,7 @@ def texts_of(row: list[Cell | None], columns: Collection[int]) -> list[str]:
 
 def _span(path: Path, cell: Cell, name: str) -> int:
     """As a browser reads it: `2;` is 2, and nonsense is 1."""
-    digits = (written := cell.get(name)) and re.match(r"[\s\"']*0*([0-9]{1,9})", written)
+    digits = (written := cell.get(name)) and _SPAN.match(written)
     span = int(digits[1]) if digits else 1
     if span > MAX_SPAN:
         raise InputError(path, f"a {name} of {span} is over the limit of {MAX_SPAN:,}")
