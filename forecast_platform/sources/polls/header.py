@@ -11,8 +11,8 @@ from forecast_platform.sources.polls.layout import FIGURE, Layout, slot
 from forecast_platform.sources.polls.markup import Cell, Grid, text_of
 from forecast_platform.sources.polls.outline import Label
 from forecast_platform.sources.polls.parties import Parties
-from forecast_platform.sources.polls.sections import NEUTRAL, PAGE_WORDS, remarks, titles_in, words_of
 from forecast_platform.sources.polls.shares import NO_CHOICE
+from forecast_platform.sources.polls.titles import NEUTRAL, PAGE_WORDS, remarks, titles_in, words_of
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import within
 

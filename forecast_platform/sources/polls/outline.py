@@ -21,8 +21,9 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TITLE_TAGS = {"dt", "summary", "caption", "legend", "th", "b", "strong", "big"}
 _FURNITURE = re.compile(r"navbox|sidebar|infobox|mbox")
 _ASIDE = re.compile(rf"{_FURNITURE.pattern}|thumb|gallery|hatnote|legend|chart|\btoc\b|ref(list|erences)|editsection")
-_FOOTNOTE = re.compile(
-    r"(?i)^([*†‡]|(notes?|sources?|key|legend|see|main articles?|references?)\b)|\b(bold|italics?|shaded|highlighted)\b"
+FOOTNOTE = re.compile(
+    r"(?i)^([*†‡]|(notes?|sources?|key|legend|see|main articles?|references?)\b)"
+    r"|\b(bold|italics?|shaded|highlighted|margins? of error|sample sizes)\b"
 )
 
 
@@ -56,21 +57,22 @@ def _label(text: str, marked: bool, may_be_title: bool = True) -> Iterator[Label
     if text:
         words = text.count(" ") + 1
         short = words <= _MARKED_TITLE_WORDS if marked else words <= _PLAIN_TITLE_WORDS and not text.endswith(".")
-        yield Label(text[:MAX_LABEL_CHARACTERS], may_be_title and short and not _FOOTNOTE.search(text))
+        yield Label(text[:MAX_LABEL_CHARACTERS], may_be_title and short and not FOOTNOTE.search(text))
 
 
-def _labels(blocks: Iterable[Element | str], boxed: bool) -> Iterator[Label]:
+def _labels(blocks: Iterable[Element | str], strict: bool) -> Iterator[Label]:
+    """The blocks' text. In a box or between two tables (`strict`), a block of any kind may be a title."""
     for block in blocks:
         if isinstance(block, str):
             yield from _label(tidy(block), marked=False)
         elif block.tag == "dl":
-            yield from _labels(block[-MAX_LABELS:], boxed)
+            yield from _labels(block[-MAX_LABELS:], strict)
         elif block.tag not in ("figure", "svg", "head", "nav") and not _ASIDE.search(block.get("class", "")):
             text = prose_of(block)
             marked = block.tag in _TITLE_TAGS or any(
                 part.tag in _TITLE_TAGS and prose_of(part) == text for part in block[:1]
             )
-            yield from _label(text, marked, marked or boxed or block.tag in ("p", "dd", "center"))
+            yield from _label(text, marked, marked or strict or block.tag in ("p", "dd", "center"))
 
 
 class _Walk:
@@ -99,7 +101,7 @@ class _Walk:
                 self._enter_section(child)
             elif child.tag == "table" or child in self._holders:
                 if boxed:
-                    box_labels = (*box_labels, *_labels(blocks, boxed=True))[-MAX_LABELS:]
+                    box_labels = (*box_labels, *_labels(blocks, strict=True))[-MAX_LABELS:]
                     blocks.clear()
                 if child.tag == "table":
                     yield self._table(child, box_labels)
@@ -124,7 +126,7 @@ class _Walk:
             element,
             tuple(self._headings.values()),
             self._opens_section,
-            tuple(_labels(self._since_table, boxed=False)),
+            tuple(_labels(self._since_table, strict=not self._opens_section)),
             (*box_labels, Label(caption)) if caption else box_labels,
         )
         self._opens_section = False

@@ -14,7 +14,8 @@ from forecast_platform.sources.polls.outline import Label, read_outline
 from forecast_platform.sources.polls.page_rows import TableReader, row_text
 from forecast_platform.sources.polls.parties import Parties
 from forecast_platform.sources.polls.poll import Reading, Reject
-from forecast_platform.sources.polls.sections import Subject, section_subject, titles_in
+from forecast_platform.sources.polls.sections import Subject, section_subject
+from forecast_platform.sources.polls.titles import titles_in
 
 MAX_HEADINGS_LISTED, MAX_TABLES_LISTED = 20, 3
 

@@ -10,7 +10,6 @@ from functools import cached_property, lru_cache, partial
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.sources.notes import Note
-from forecast_platform.sources.polls import sections
 from forecast_platform.sources.polls.chronology import lend_years, stray_years
 from forecast_platform.sources.polls.dates import NoYearError, PageDates
 from forecast_platform.sources.polls.header import Header, read_header
@@ -21,6 +20,7 @@ from forecast_platform.sources.polls.row_kinds import RESULT, kind_of
 from forecast_platform.sources.polls.rows import read_poll
 from forecast_platform.sources.polls.sections import Subject
 from forecast_platform.sources.polls.shares import COUNT, check_total, read_shares
+from forecast_platform.sources.polls.titles import divider_titles, remarks
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import within
 
@@ -95,12 +95,13 @@ class TableReader:
                 self._reading.notes += self._header.notes(self._source, self._place)
 
     def _read_event(self, index: int) -> None:
-        """Note a row with no figures. It is a title if it describes polls, or if a new header follows it."""
+        """Note a row with no figures. It may be a title: if it describes polls, is a heading, or is above a header."""
         texts = row_texts(self._grid[index])
         filled = list(filter(None, texts))
         below = self._grid[index + 1] if index + 1 < len(self._grid) else []
         heads_table = _is_heading(text_of(slot(below, self._header.layout.roles["firm"])))
-        if len(filled) == 1 and (titles := sections.divider_titles(filled[0], heads_table)):
+        as_heading = all(cell is not None and cell.tag == "th" for cell in self._grid[index])
+        if len(filled) == 1 and (titles := divider_titles(filled[0], as_heading, heads_table)):
             self._retitle(titles)
             self._note(filled[0], None, "title of the rows below")
         elif filled:
@@ -112,7 +113,7 @@ class TableReader:
         if self._unreadable:
             raise ValueError(self._unreadable)
         if (brackets := _BRACKETED.findall(text)) or header.qualifiers:
-            asides = [remark for aside in brackets for remark in sections.remarks(aside)]
+            asides = [remark for aside in brackets for remark in remarks(aside)]
             subject = subject.under(asides + header.row_titles(row))
         if canadian and subject.other:
             self._note(text, f"it {subject.objection}")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from forecast_platform.sources.polls.rows import parse_sample
-from forecast_platform.sources.polls.sections import NEUTRAL, PAGE_WORDS, undated, words_of
+from forecast_platform.sources.polls.titles import ELECTIONS, NEUTRAL, PAGE_WORDS, undated, words_of
 
 RESULT = "an election result"
 LARGEST_POLL = 20_000
@@ -16,7 +16,6 @@ _KINDS = {word: kind for kind, words in PAGE_WORDS["rows"].items() for word in w
 _QUALIFIERS = {"of", "for", "in", "on", "de", "des", "du", "d"}
 _TRAILING = {"canada", "day", "night", "federal", "federale", "federales", "generale", "generales", "officiels", "pct"}
 _GENERIC = NEUTRAL | _KINDS.keys() | {"day", "final", "moving", "night", "rolling", "seat", "simple", "weighted"}
-_ELECTIONS = {"election", "elections", "byelection", "byelections", "partielle", "partielles", "referendum"}
 
 
 def _head(words: list[str]) -> str:
@@ -33,8 +32,8 @@ def _named_kind(firm: str) -> tuple[str, bool] | None:
     words = undated(words) or words
     head = _head(words)
     if head in _KINDS:
-        return _KINDS[head], head in _ELECTIONS or "polls" in words or _GENERIC.issuperset(words)
-    if words[:1] and words[0] in _ELECTIONS and re.match(r"\w+( \w+)? \d{4}\b|\w+ partielle", name):
+        return _KINDS[head], head in ELECTIONS or "polls" in words or _GENERIC.issuperset(words)
+    if words[:1] and words[0] in ELECTIONS and re.match(r"\w+( \w+)? \d{4}\b|\w+ partielle", name):
         return RESULT, True
     return None
 

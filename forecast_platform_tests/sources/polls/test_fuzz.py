@@ -17,6 +17,7 @@ NASTY = [
     *'"\n\r,;\t|<>-–/()*%:\0²½٣',
     *("", "0", "1e99", "9" * 400, "(1/0)", "0001-01-01", "9999-12-31", "31 Dec 9999 – 1 Jan", "firm", "LPC", "Total"),
     *("<table>", "</table>", "<tr>", "<th>", "<td rowspan=0>", "<td colspan=7>", "<h2>", "<!--", "<![x", "&#xD800;"),
+    *("<p>", "<dt>", "<div>", "<caption>", "<br>", "<img alt=x>", "Quebec", "Leader", "29 Feb", "Election"),
 ]
 EDITS = st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 4), st.sampled_from(NASTY) | st.text(max_size=4)))
 TEXTS = [

@@ -1,6 +1,12 @@
+from pathlib import Path
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from forecast_platform.domain.errors import InputError
+from forecast_platform.sources.polls.page import read_page
+from forecast_platform.sources.polls.parties import Parties
 from forecast_platform_tests.sources.polls.markup import HEADINGS, heading, national, page, poll, row, table
 
 
@@ -80,3 +86,27 @@ def test_every_table_column_and_row_is_accounted_for(read):
         ("table", "3: Seat projections", None),
     ]
     assert all(note.reason for note in notes if note.read_as in (None, "OTH"))
+
+
+ROWS = [
+    lambda mark: poll(mark),
+    lambda mark: poll(mark, "2 March"),
+    lambda mark: poll(mark, "March 2, 2027"),
+    lambda mark: poll(f"{mark} (Quebec)"),
+    lambda mark: poll(mark, shares=(90, 36, 12, 7)),
+    lambda mark: poll(f"{mark} by-election"),
+    lambda mark: row("", "March 2, 2026", f'<td colspan="7">{mark} resigns</td>'),
+    lambda mark: row(f'<td colspan="9">Hypothetical: {mark}</td>'),
+    lambda mark: row(f'<td colspan="9">Polls in {mark}</td>'),
+]
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(ROWS), min_size=1, max_size=12))
+def test_no_row_is_lost_or_both_read_and_rejected(calendar, kinds):
+    marks = [f"Mark{letter}" for letter in "ABCDEFGHIJKL"[: len(kinds)]]
+    markup = national(poll(), *(kind(mark) for kind, mark in zip(kinds, marks, strict=True)))
+    reading = read_page(Path("page"), markup, "page", Parties.of(calendar))
+    fates = [each.row_text for each in (*reading.polls, *reading.rejects)]
+    fates += [note.name for note in reading.notes if not (note.read_as and note.reason)]
+    assert [sum(mark in fate for fate in fates) for mark in marks] == [1] * len(marks)

@@ -27,6 +27,7 @@ PLACES = {
     "over the parties": banner,
     "bold": lambda text: f"<p><b>{text}</b>\n</p>{TABLE}",
     "paragraph": lambda text: f"<p>{text}:</p><figure><figcaption>A graph</figcaption></figure>{TABLE}",
+    "block": lambda text: f"<div>{text}</div>{TABLE}",
     "term": lambda text: f"<dl><dt>{text}</dt></dl>{TABLE}",
     "details": lambda text: f"<details><summary>{text}</summary>{TABLE}</details>",
     "box": lambda text: f'<div class="mw-collapsible"><div>{text}</div><div class="hidden-content">{TABLE}</div></div>',
@@ -55,6 +56,7 @@ OTHER_SUBJECTS = [
 ]
 UNKNOWN = ["Toronto", "Quebec City", "Northern Ontario", "Rest of Canada", "18–34", "55+", "Ontario general election"]
 UNKNOWN += ["Ontario provincial polls", "Riding polls", "Canada outside Quebec", "Union members", "Western Canada"]
+UNKNOWN += ["Early voters", "55+ (March 2026)"]
 HARMLESS = ["Opinion polls since the 2025 election", "Decided voters (%)", "Graphical summary", "January–March 2026"]
 HARMLESS += ["Table 2: national voting intention", "Sondages nationaux", "Parties", "2025–26"]
 
@@ -98,6 +100,13 @@ def test_a_label_is_heeded_wherever_it_stands(second, place):
         ("These polls were taken among first-time voters.", []),
         ("Two firms polled the riding ahead of the by-election.", []),
         ("Ces sondages supposent un autre chef, si Pat Doe dirigeait le parti.", []),
+        ("The following surveys tested alternative leaders (see the notes).", []),
+        ("The figures below are for British Columbia and are drawn from national surveys.", []),
+        ("Some firms have also published surveys of voters in Alberta and its neighbours:", []),
+        ("Under Pat Doe.", []),
+        ("Quebec subsample (n = 400).", ["QC"]),
+        ("The polls of Birch Research are rolling averages.", ["CA"]),
+        ("Results for Quebec are given in the regional section.", ["CA"]),
         ("The Bloc Québécois runs only in Quebec. The leader in each poll is shaded.", ["CA"]),
         ("For riding polls, see the article on constituency polls.", ["CA"]),
         ("Hypothetical polls are listed in a separate section.", ["CA"]),
@@ -153,11 +162,13 @@ def test_only_a_table_that_may_be_national_counts_as_unread(second):
 
 
 def test_a_spanning_row_is_a_title_for_the_rows_below_unless_it_is_an_event(read):
-    texts = ["Pat Doe is elected leader", "Quebec election", "By-elections", "Polls in Ontario close (March 1, 2026)"]
-    texts += ["Quebec", "Budget", "Hypothetical polls", "National"]
+    texts = ["Pat Doe is elected leader", "Quebec election", "By-elections", "Polls in Ontario close"]
+    texts += ["Quebec", "Budget", "Pat Doe as leader", "National"]
     rows = [across(text) + poll(f"F{day}", f"March {day}, 2026", SHARES) for day, text in enumerate(texts, 1)]
     reading = read(national(*rows))
     assert ([found.region for found in reading.polls], reading.rejects) == (["CA"] * 4 + ["QC", "QC", "CA"], [])
+    reading = read(national(poll("A"), across("Toronto"), poll("B")))
+    assert ([found.firm for found in reading.polls], "'Toronto'" in reading.rejects[0].reason) == (["A"], True)
 
 
 @pytest.mark.parametrize(
