@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.figures import Figure, seconds
 from forecast_platform.domain.home import Home
-from forecast_platform.report.page import write_report
+from forecast_platform.report.page import write_reports
 from forecast_platform.warehouse import archive, schema
 from forecast_platform.warehouse.database import reading
 from forecast_platform.warehouse.history import forecasts, record_forecast
@@ -50,7 +50,8 @@ def measure_home(home: Home, sizes: tuple[int, ...] = HISTORY_SIZES) -> list[Fig
         home.database.unlink()
         rebuild = seconds(partial(publish, home))
         tables = _next_forecast(home)
-        added = seconds(partial(record_forecast, home, tables, 3)) + seconds(partial(publish, home))
+        added = sum(seconds(partial(record_forecast, view, tables, 3)) for view in home.views)
+        added += seconds(partial(publish, home))
         what, megabytes = f"with {size:,} in history", f"{home.database.stat().st_size / 1e6:.0f} MB database"
         with reading(home) as connection:
             times = {query: seconds(connection.sql(f"FROM {query}").fetchall) for query in QUERIES}
@@ -60,7 +61,7 @@ def measure_home(home: Home, sizes: tuple[int, ...] = HISTORY_SIZES) -> list[Fig
             Figure(f"Publish with nothing new, {what}", seconds(partial(publish, home)), "s"),
             Figure(f"Slowest view or macro, {what}", times[slowest], "s", note=f"`{slowest}`"),
         ]
-    written = seconds(partial(write_report, home))
+    written = seconds(partial(write_reports, home))
     size_note = f"{home.report.stat().st_size / 1e6:.1f} MB"
     command = [str(FORECAST), "sql", "--home", str(home.root), "FROM who_wins"]
     return [
@@ -94,8 +95,12 @@ def _grow(home: Home, size: int) -> None:
             scratch.replace(archive.table_file(home, name, digests[name]))
         day = str(dt.date.fromisoformat(model.forecast["as_of"][:10]) - dt.timedelta(1 + number // 10))
         row = model.forecast | {"forecast_id": f"past-{number}", "as_of": day, "requested_at": day}
-        manifest = archive.Manifest(forecast=row, digests=digests)
-        archive.manifest_file(home, manifest.id).write_text(manifest.model_dump_json())
+        row |= {"baseline_id": row["forecast_id"], "live": False, "side_question": "past"}
+        manifest = model.model_copy(
+            update={"forecast": row, "digests": digests, "took_headline": False, "pruned": True}
+        )
+        for view in home.views:
+            archive.manifest_file(view, manifest.id).write_text(manifest.model_dump_json())
 
 
 def _next_forecast(home: Home) -> dict[str, Path]:
@@ -106,7 +111,10 @@ def _next_forecast(home: Home) -> dict[str, Path]:
         changed = home.root / f"{name}.parquet"
         pq.write_table(_jittered(pq.read_table(tables[name]), np.random.default_rng(1)), changed)
         tables[name] = changed
-    row = row.assign(forecast_id=row["forecast_id"] + "+", requested_at=row["requested_at"] + dt.timedelta(hours=1))
+    row = row.assign(
+        **dict.fromkeys(("forecast_id", "baseline_id"), row["forecast_id"] + "+"),
+        requested_at=row["requested_at"] + dt.timedelta(hours=1),
+    )
     row.to_parquet(home.root / "forecast.parquet")
     return tables | {"forecast": home.root / "forecast.parquet"}
 

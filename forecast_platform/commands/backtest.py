@@ -58,15 +58,21 @@ def backtest(
     pages: tuple[Path, ...],
 ) -> None:
     """Forecast past elections from what was known then, and score them beside swing baselines."""
+    import pandas as pd
+
     from forecast_platform.commands.terminal import showing_progress
     from forecast_platform.domain.case import choose_case
     from forecast_platform.domain.settings import load_settings
     from forecast_platform.evaluation.summary import accuracy_markdown, details_markdown
     from forecast_platform.orchestration.launching import launcher, submit
+    from forecast_platform.orchestration.question import is_trial
+    from forecast_platform.orchestration.run import Run
+    from forecast_platform.report.outputs import upgraded
     from forecast_platform.ridings.parts import PARTS
-    from forecast_platform.warehouse.database import reading
+    from forecast_platform.warehouse.scores import recorded_scores
+    from forecast_platform.warehouse.store import read_table
 
-    opened = open_home(home, data)
+    opened = upgraded(open_home(home, data))
     _, calendar = load_settings(opened.settings)
     cases = []
     for election in map(calendar.election, elections):
@@ -79,19 +85,27 @@ def backtest(
             as_of = election.vote_date - dt.timedelta(days=days)
             for variant in [*weakened, {}] if parts else [{}]:
                 cases.append(choose_case(calendar, election.id, as_of, draws=draws, seed=seed, **variant))
+    trial = is_trial(Run(opened, cases[0]))
+    if trial and pages:
+        raise ForecastError("--write publishes the record, and a trial with fewer draws or another seed is not that")
     if queue:
         submit("backtest", cases, queue)
         click.echo(f"Queued {len(cases)} runs. Their scores go to backtest_scores as they finish.")
         return
+    folders = []
     with launcher(opened) as jobs:
         for number, case in enumerate(cases, 1):
             click.echo(f"[{number}/{len(cases)}] {case.election} as of {case.as_of} {case.variant or ''}", err=True)
             with showing_progress(f"{case.election}: "):
-                jobs.launch("backtest", case, publish=number == len(cases))
-    with reading(opened) as connection:
-        scores = connection.sql("FROM backtest_scores").df()
+                outcome = jobs.launch("backtest", case, publish=number == len(cases))
+            folders.append(Path(str(outcome.noted("backtest_scores", "folder"))))
+    if trial:
+        scores = pd.concat(read_table("backtest_scores", folder / "backtest_scores.parquet") for folder in folders)
+        where = "This is a trial, and not the record: its scores are kept only where there were none better, in"
+    else:
+        scores, where = recorded_scores(opened.public_view), "All scores are in"
     demo = data_source(opened).label == DEMO
     tables = {"accuracy": accuracy_markdown(scores, demo), "details": details_markdown(scores)}
     for page in pages:
         _rewrite(page, tables)
-    click.echo("\n".join([*tables.values(), f"\nAll scores are in the table backtest_scores of {opened.database}"]))
+    click.echo("\n".join([*tables.values(), f"\n{where} the table backtest_scores of {opened.database}"]))

@@ -34,23 +34,14 @@ def _install_scenario(home: Home, file: Path) -> None:
 
 
 def _show(home: Home, outcome: "Outcome") -> None:
-    from forecast_platform.commands.terminal import print_seats
-    from forecast_platform.warehouse.history import forecast_table
+    from forecast_platform.commands.outcome import describe
 
     for warning in outcome.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if withheld := outcome.noted("forecast_history", "withheld"):
         click.echo(f"The forecast was not published. {withheld} The setting freeze_on_election_day controls this.")
         return
-    forecast_id = str(outcome.noted("forecast_history", "forecast_id"))
-    forecast = forecast_table(home, forecast_id, "forecast").iloc[0]
-    seats, baseline = (forecast_table(home, key, "seat_forecast") for key in (forecast_id, forecast.baseline_id))
-    print_seats(forecast, seats, None if forecast.baseline_id == forecast_id else baseline)
-    inputs = forecast_table(home, forecast_id, "inputs")
-    for row in inputs[inputs.status.isin(["later", "provisional"])].itertuples():
-        note = "published after the as-of date" if row.status == "later" else "provisional"
-        click.echo(f"Note: {row.description} ({note})")
-    click.echo(f"Database: {home.database}\nReport:   {home.report}")
+    describe(home, str(outcome.noted("forecast_history", "forecast_id")))
 
 
 @click.command()
@@ -94,9 +85,10 @@ def run(
 
     from forecast_platform.commands.terminal import showing_progress
     from forecast_platform.orchestration.launching import launcher
+    from forecast_platform.report.outputs import upgraded
     from forecast_platform.warehouse.history import forecasts
 
-    past = forecasts(opened)
+    past = forecasts(upgraded(opened))
     stands = (
         not (election or as_of or scenario) and case.as_of < today() and past.live[past.election == case.election].any()
     )

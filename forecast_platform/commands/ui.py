@@ -14,9 +14,10 @@ def home_to_serve(home: Path | None, data: str | None, port: int) -> Home:
     from forecast_platform.orchestration.provisions import require_contact
     from forecast_platform.orchestration.run import Run
     from forecast_platform.orchestration.serving import LOOPBACK, require_free
+    from forecast_platform.report.outputs import upgraded
 
     require_free(port)
-    opened = open_home(home or (None if data else last_run_home()), data)
+    opened = upgraded(open_home(home or (None if data else last_run_home()), data))
     require_contact(Run(opened))
     click.echo(f"Home: {opened.root} (data: {data_source(opened).name})")
     click.echo(f"The Dagster UI is starting at http://{LOOPBACK}:{port}; Ctrl-C stops it.")

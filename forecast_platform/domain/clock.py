@@ -18,6 +18,11 @@ def _rehearsed() -> dt.date | None:
         raise ForecastError(f"FORECAST_TODAY is {text!r}, not a date like 2025-04-28") from error
 
 
+def is_rehearsal() -> bool:
+    """Whether `FORECAST_TODAY` stands in for the machine's date."""
+    return _rehearsed() is not None
+
+
 def today() -> dt.date:
     """The date on this machine."""
     return _rehearsed() or dt.date.today()

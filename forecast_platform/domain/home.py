@@ -1,14 +1,32 @@
 """The home folder, where all state lives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Home:
-    """The paths inside a home. Users edit the first group; the platform writes the rest."""
+    """The paths inside a home. Users edit the first group; the platform writes the rest.
+
+    A home has two views, each with records of its own. The private one is computed from every input, and the public
+    one, which is all that is ever shared, from public inputs alone.
+    """
 
     root: Path
+    public: bool = field(default=False, repr=False)
+    """Left out of the `repr`, and so of a stage's hash, so that the views share every result that they can."""
+
+    @property
+    def public_view(self) -> "Home":
+        return replace(self, public=True)
+
+    @property
+    def private_view(self) -> "Home":
+        return replace(self, public=False)
+
+    @property
+    def views(self) -> tuple["Home", "Home"]:
+        return self.public_view, self.private_view
 
     @property
     def settings(self) -> Path:
@@ -60,7 +78,7 @@ class Home:
     @property
     def records(self) -> Path:
         """This view's forecasts, scores and notices. The tables that they refer to are common to both views."""
-        return self.history
+        return self.history / "public" if self.public else self.history
 
     @property
     def dagster(self) -> Path:
@@ -73,3 +91,7 @@ class Home:
     @property
     def report(self) -> Path:
         return self.root / "report.html"
+
+    @property
+    def private_report(self) -> Path:
+        return self.root / "report-private.html"

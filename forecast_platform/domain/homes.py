@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from platformdirs import user_data_path
 
@@ -12,7 +12,7 @@ from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import write_text
 from forecast_platform.domain.home import Home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEMO, LIVE = "demo", "live"
 
 
@@ -38,13 +38,13 @@ def _source(home: Home, name: str) -> DataSource:
     return DataSource(name, home.data if name in (DEMO, LIVE) else Path(name))
 
 
-def _record(home: Home) -> dict[str, str]:
+def _record(home: Home) -> dict[str, Any]:
     if not home.record.exists():
         return {}
     try:
         record = json.loads(home.record.read_text(encoding="utf-8"))
         newer = record["format"] > FORMAT_VERSION
-        fields = {"data": str(record["data"]), "label": str(record["label"])}
+        fields = {"format": record["format"], "data": str(record["data"]), "label": str(record["label"])}
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(home.record, "damaged; delete it, then run `forecast run` with this home's --data") from error
     if newer:
@@ -85,6 +85,12 @@ def open_home(root: Path | None, data: str | None, remember: bool = True) -> Hom
     if remember:
         write_text(_defaults() / "last-home", str(home.root))
     return home
+
+
+def mark_upgraded(home: Home) -> None:
+    """Give the home the present format, so that an earlier release, which would share what is private, refuses it."""
+    if (record := _record(home)) and record["format"] != FORMAT_VERSION:
+        write_text(home.record, json.dumps(record | {"format": FORMAT_VERSION}))
 
 
 def last_run_home() -> Path | None:

@@ -1,16 +1,37 @@
-"""Which published forecasts stand for an election, once its result is in."""
+"""Scoring the forecast that stood for an election, once its result is in."""
+
+import datetime as dt
+from collections.abc import Iterator
 
 import pandas as pd
 
+from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.case import BASELINE
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.tables import Frames
+from forecast_platform.evaluation.scores import score_forecast
+from forecast_platform.sources.known.results import final_result
+from forecast_platform.warehouse import archive
+from forecast_platform.warehouse.headline import Row, best
+from forecast_platform.warehouse.history import forecast_table
 
 
-def last_forecasts(forecasts: pd.DataFrame, previous: str | None) -> pd.DataFrame:
-    """Each election's last live baseline, with the `model` name under which it is scored.
+def score_live(
+    home: Home, results: pd.DataFrame, calendar: Calendar, previous: str | None, today: dt.date
+) -> Iterator[tuple[Row, Frames]]:
+    """For each election that has been held, the last live headline of a view and its scores, as model `live`.
 
-    If the `previous` election has none, its last past-dated run stands in, as a `replay`: so a rollover can be
+    If the `previous` election has none, its best past-dated run stands in, as a `replay`: so a rollover can be
     rehearsed, but never passes for a live record.
     """
-    baselines = forecasts[(forecasts.scenario == BASELINE) & (forecasts.live | (forecasts.election == previous))]
-    last = baselines.sort_values(["live", "as_of", "requested_at"]).groupby("election").tail(1)
-    return last.assign(model=last.live.map({True: "live", False: "replay"}))
+    baselines = [one for one in archive.manifests(home) if one.forecast["scenario"] == BASELINE and not one.withdrawn]
+    for key, election in calendar.elections.items():
+        own = [one for one in baselines if one.forecast["election"] == key]
+        live = [one for one in own if one.forecast["live"]]
+        last = best(live or (own if key == previous else []))
+        if last is None or election.vote_date is None or election.vote_date >= today:
+            continue
+        if len(actual := final_result(results, key)):
+            ridings, seats = (forecast_table(home, last.id, name) for name in ("riding_forecast", "seat_forecast"))
+            days_out = (election.vote_date - dt.date.fromisoformat(last.forecast["as_of"][:10])).days
+            yield last.forecast, score_forecast(ridings, seats, actual, key, days_out, "live" if live else "replay")

@@ -1,23 +1,22 @@
 """The software-defined assets: one for each stage, and those that fetch sources and publish."""
 
 import inspect
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import dagster as dg
 
-from forecast_platform.evaluation.live import last_forecasts
+from forecast_platform.evaluation.live import score_live
 from forecast_platform.orchestration import metadata, provisions, publishing
 from forecast_platform.orchestration.checks import CHECKS
+from forecast_platform.orchestration.question import is_trial
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import forecasts, readers
 from forecast_platform.orchestration.step import CASES, NO_CHARTS_TAG, working
-from forecast_platform.sources.known.results import final_result
-from forecast_platform.warehouse import history
+from forecast_platform.orchestration.views import check_and_release, compute_views
+from forecast_platform.report.page import write_reports
 from forecast_platform.warehouse.publish import publish
 from forecast_platform.warehouse.schema import SCORE_TABLES
-from forecast_platform.warehouse.store import write_table
+from forecast_platform.warehouse.scores import record_scores
 
 SESSION = {"session"}
 
@@ -41,10 +40,10 @@ def stage_asset(stage: Stage) -> dg.AssetsDefinition:
     )
     def materialise(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
         with working(context) as step:
-            entry, reused = step.compute(stage)
+            results = compute_views(step, stage)
+            _, entry, reused = results[-1]
             charts = {} if NO_CHARTS_TAG in context.run.tags else metadata.charts(step.run, stage, entry)
-            outcomes = [check.evaluate(step, entry) for check in checks]
-            step.release(stage, None if any(one.severity == dg.AssetCheckSeverity.ERROR for one in outcomes) else entry)
+            outcomes = check_and_release(step, stage, results, checks)
         yield dg.MaterializeResult(
             metadata={**metadata.row_counts(stage, entry), "reused": reused, **charts},
             data_version=dg.DataVersion(entry.version),
@@ -77,16 +76,19 @@ def wikipedia_pages(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
     required_resource_keys=SESSION,
 )
 def forecast_history(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-    """This case's forecast, kept for good in the home's history. On election day nothing new is added."""
+    """This case's forecast, kept for good in each view's history. On election day nothing new is added."""
     with working(context) as step:
         run = step.run
         if run.case.variant:
             return dg.MaterializeResult(metadata={"withheld": "A weakened model is only scored."})
         if publishing.is_frozen(run):
-            publishing.announce(run.home, "frozen", publishing.FREEZE, run.as_of)
+            publishing.hold(run.public_view, "frozen", publishing.FREEZE)
             return dg.MaterializeResult(metadata={"withheld": publishing.FREEZE})
-        entries = {stage: step.entry(stage) for stage in {*publishing.UPSTREAM, *forecasts.simulated_elections.reads}}
-        forecast_id = publishing.record(run, entries, step.started_at)
+        stages, recorded = {*publishing.UPSTREAM, *forecasts.simulated_elections.reads}, publishing.Recorded()
+        for view in step.views(stages):
+            entries = {stage: view.entry(stage) for stage in stages}
+            recorded = publishing.record(view.run, entries, step.started_at, recorded)
+        forecast_id = recorded.scenario or recorded.baseline
         return dg.MaterializeResult(metadata={"forecast_id": forecast_id, "dagster/row_count": 1})
 
 
@@ -97,10 +99,12 @@ def forecast_history(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
     required_resource_keys=SESSION,
 )
 def score_history(context: dg.AssetExecutionContext) -> None:
-    """This case's backtest scores, kept in the home's history."""
+    """This case's backtest scores, kept in each view's history. A trial never replaces the record."""
     with working(context) as step:
-        entry = step.entry(forecasts.backtest_scores)
-        history.record_scores(step.run.home, {table: entry.file(table) for table in SCORE_TABLES})
+        for view in step.views([forecasts.backtest_scores]):
+            scores = {table: view.entry(forecasts.backtest_scores).read(table) for table in SCORE_TABLES}
+            forecast = publishing.forecast_row(view.run, view.entry(readers.polls))
+            record_scores(view.run.home, scores, forecast, is_trial(view.run))
 
 
 @dg.asset(
@@ -111,24 +115,12 @@ def score_history(context: dg.AssetExecutionContext) -> None:
 )
 def live_scores(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
     """The last forecast published before each election, scored against its result as soon as there is one."""
-    from forecast_platform.evaluation.scores import score_forecast
-
-    with working(context) as step, tempfile.TemporaryDirectory() as scratch:
-        run, rows = step.run, 0
-        results = step.entry(readers.results).read("results")
-        for last in last_forecasts(history.forecasts(run.home), run.election.previous).itertuples():
-            actual = final_result(results, last.election)
-            vote_date = run.whole_calendar.election(last.election).vote_date
-            if actual.empty or vote_date is None or vote_date >= run.today:
-                continue
-            ridings, seats = (history.forecast_table(run.home, last.forecast_id, name) for name in forecasts.SCORED)
-            days_out = (vote_date - last.as_of.date()).days
-            scores = score_forecast(ridings, seats, actual, last.election, days_out, last.model)
-            files = {table: Path(scratch, table) for table in SCORE_TABLES}
-            for table, file in files.items():
-                write_table(table, scores[table], file)
-            history.record_scores(run.home, files)
-            rows += len(scores["backtest_scores"])
+    with working(context) as step:
+        run, results, rows = step.run, step.entry(readers.results).read("results"), 0
+        for home in run.home.views:
+            for forecast, scores in score_live(home, results, run.whole_calendar, run.election.previous, run.today):
+                record_scores(home, scores, forecast)
+                rows += len(scores["backtest_scores"]) * home.public
         return dg.MaterializeResult(metadata={"dagster/row_count": rows})
 
 
@@ -147,12 +139,9 @@ def database(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
 
 @dg.asset(group_name="publication", deps=[database], required_resource_keys=SESSION)
 def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-    """`report.html`: one self-contained page about the headline forecast."""
-    from forecast_platform.report.page import write_report
-
+    """`report.html`, from public inputs alone, and `report-private.html` if private ones add anything."""
     with working(context) as step:
-        if step.run.home.database.exists():
-            write_report(step.run.home)
+        write_reports(step.run.home)
         return dg.MaterializeResult(metadata={"file": step.run.home.report})
 
 

@@ -61,7 +61,7 @@ def _next_request(instance: dg.DagsterInstance, last: Request | None, inputs: st
 
 
 def _due(instance: dg.DagsterInstance, run: Run, cursor: Cursor) -> Iterator[dg.RunRequest]:
-    """The baseline if it is stale; once it is not, each scenario that is."""
+    """The baseline if it is stale; once it is not, each scenario that is. A deleted scenario leaves the report."""
 
     def ask(name: str, inputs: str, job: str, case: Case | None) -> Iterator[dg.RunRequest]:
         if request := _next_request(instance, cursor.requests.get(name), inputs):
@@ -70,12 +70,16 @@ def _due(instance: dg.DagsterInstance, run: Run, cursor: Cursor) -> Iterator[dg.
 
     if (glance := watching.glance(run)) != cursor.glance:
         cursor.glance, cursor.inputs = glance, watching.inputs_digest(run)
+    scenarios = watching.scenario_digests(run)
+    if deleted := cursor.requests.keys() - {BASELINE, *scenarios}:
+        cursor.requests = {name: request for name, request in cursor.requests.items() if name not in deleted}
+        yield dg.RunRequest(job_name=jobs.publish.name)
     if run.case.as_of < run.today:  # The vote has been held, and the next election is not in the settings yet.
         yield from ask(BASELINE, cursor.inputs, jobs.score_election.name, None)
         return
     yield from ask(BASELINE, cursor.inputs, jobs.refresh.name, run.case)
     if cursor.requests[BASELINE].succeeded:
-        for name, content in watching.scenario_digests(run).items():
+        for name, content in scenarios.items():
             case = run.case.model_copy(update={"scenario": name})
             yield from ask(name, cursor.inputs + content, jobs.scenario.name, case)
 
@@ -84,7 +88,9 @@ def sensors(home: Home) -> list[dg.SensorDefinition]:
     """The sensors of a home, all running from the start."""
 
     @dg.sensor(
-        jobs=[jobs.refresh, jobs.scenario, jobs.score_election], minimum_interval_seconds=5, default_status=RUNNING
+        jobs=[jobs.refresh, jobs.scenario, jobs.score_election, jobs.publish],
+        minimum_interval_seconds=5,
+        default_status=RUNNING,
     )
     def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Refreshes when the date, the polls, the settings or another input changes, and retries what failed."""
@@ -93,7 +99,7 @@ def sensors(home: Home) -> list[dg.SensorDefinition]:
             requests = list(_due(context.instance, run, cursor))
         except ForecastError as error:  # No case can be formed, as when the settings are malformed.
             if cursor.glance != str(error):
-                announce(home, "failed", "The settings cannot be used; the Dagster UI says why.", run.today)
+                announce(home.public_view, "failed", "The settings cannot be used; the Dagster UI says why.", run.today)
             cursor.glance, cursor.requests = str(error), {}
             return dg.SensorResult(skip_reason=str(error), cursor=cursor.model_dump_json())
         keys = [request.partition_key for request in requests if request.partition_key]
@@ -125,7 +131,9 @@ def sensors(home: Home) -> list[dg.SensorDefinition]:
             # It is dated when the run ended, since the next run may have started by now.
             record = context.instance.get_run_record_by_id(context.dagster_run.run_id)
             ended = in_utc(record.end_time if record else None)
-            announce(home, "failed", f"The last refresh failed{where}; the Dagster UI says why.", as_of, ended)
+            announce(
+                home.public_view, "failed", f"The last refresh failed{where}; the Dagster UI says why.", as_of, ended
+            )
 
     return [inputs_changed, abandoned_runs, refresh_failed]
 

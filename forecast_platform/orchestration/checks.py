@@ -6,18 +6,18 @@ from typing import NamedTuple
 import dagster as dg
 import pandas as pd
 
-from forecast_platform.domain.case import BASELINE
 from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.evaluation import plausibility
 from forecast_platform.evaluation.holds import cycle_polls
 from forecast_platform.evaluation.problems import Problem
 from forecast_platform.orchestration import overrides, provisions, vetting
-from forecast_platform.orchestration.publishing import announce, incoherence
+from forecast_platform.orchestration.publishing import hold, incoherence
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import forecasts, known, models, readers
 from forecast_platform.orchestration.step import Step
 from forecast_platform.sources.known.results import final_result
 from forecast_platform.sources.polls.pages import accept_pages
+from forecast_platform.sources.unused import own_unused
 from forecast_platform.warehouse.store import Entry
 
 ESTIMATOR_AGREEMENT = 0.01
@@ -32,10 +32,9 @@ def pages_intact(step: Step, entry: Entry) -> list[str]:
 
 
 def rows_accepted(step: Step, entry: Entry) -> list[str]:
-    """Every row of the user's own files could be used."""
-    (table,) = (name for name in ("poll_rejects", "crosstab_rejects") if entry.digest_of(name))
-    own = entry.read(table).loc[lambda rejects: rejects.source.str.startswith("home/")]
-    return [f"{reject.source}, row {reject.row}, was left out: {reject.reason}." for reject in own.itertuples()]
+    """Every file, sheet, column and row of the user's own could be used."""
+    rejects = [entry.read(table) for table in ("poll_rejects", "crosstab_rejects") if entry.digest_of(table)]
+    return own_unused(entry.read("reading_notes"), rejects)
 
 
 def no_wild_poll(step: Step, entry: Entry) -> list[str]:
@@ -98,16 +97,14 @@ class Check(NamedTuple):
             check_name=self.problems.__name__,
             passed=not problems,
             severity=dg.AssetCheckSeverity.ERROR if blocks else dg.AssetCheckSeverity.WARN,
-            description=" ".join(problems[:20]) or None,
+            description=" ".join(problems[:20]) + f" And {len(problems) - 20:,} more." * (len(problems) > 20) or None,
         )
 
 
 def _still_blocking(step: Step, problems: list[str]) -> bool:
     """Log an override, or else tell readers why the forecast is stale."""
-    home, case = step.run.home, step.run.case
-    standing = overrides.standing(step, problems)
-    if standing and case.scenario == BASELINE and not case.variant:
-        announce(home, "blocked", " ".join(standing), case.as_of)
+    if standing := overrides.standing(step, problems):
+        hold(step.run, "blocked", " ".join(standing))
     return bool(standing)
 
 
@@ -115,6 +112,9 @@ CHECKS = (
     Check(readers.polls, pages_intact, blocking=True),
     Check(readers.polls, rows_accepted, blocking=False),
     Check(readers.crosstabs, rows_accepted, blocking=False),
+    Check(readers.results, rows_accepted, blocking=False),
+    Check(readers.unread_files, rows_accepted, blocking=False),
+    Check(known.candidates, rows_accepted, blocking=False),
     Check(models.pooled_vote, no_wild_poll, blocking=False),
     Check(models.pooled_vote, shares_plausible, blocking=True),
     Check(models.pooled_vote, pool_fitted, blocking=True),

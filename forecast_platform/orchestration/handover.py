@@ -11,7 +11,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.files import write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.warehouse.store import Entry, digest, open_entry, remove_unused
@@ -24,22 +23,21 @@ def _folder(home: Home, owner: str) -> Path:
 
 
 def _pointers(home: Home, run_id: str, case: str | None, asset: str) -> list[Path]:
-    return [_folder(home, owner) / asset for owner in (run_id, digest(case))]
+    name = f"{asset}.public" if home.public else asset
+    return [_folder(home, owner) / name for owner in (run_id, digest(case))]
 
 
 def hand_over(home: Home, run_id: str, case: str | None, asset: str, entry: Entry | None) -> None:
-    """Note where an asset's result is stored, or that it has none that may be used."""
+    """Note where an asset's result is stored for this view of the home, or that it has none that may be used."""
     for pointer in _pointers(home, run_id, case, asset):
         write_text(pointer, entry.folder.name if entry else "", durable=False)
 
 
-def take_over(home: Home, run_id: str, case: str | None, asset: str) -> Entry:
-    """The stored result of an upstream asset."""
-    for pointer in _pointers(home, run_id, case, asset):
-        key = pointer.read_bytes().decode(errors="replace") if pointer.exists() else ""
-        if key.isalnum() and (entry := open_entry(home.store / asset / key)):
-            return entry
-    raise ForecastError(f"{asset} has no usable result for this case; materialise it too, or run the refresh job")
+def take_over(home: Home, run_id: str, case: str | None, asset: str) -> Entry | None:
+    """The stored result of an upstream asset, if it has one that may be used."""
+    pointer = next(filter(Path.exists, _pointers(home, run_id, case, asset)), None)
+    key = pointer.read_bytes().decode(errors="replace") if pointer else ""
+    return open_entry(home.store / asset / key) if key.isalnum() else None
 
 
 def _life_sign(home: Home, run_id: str) -> Path:

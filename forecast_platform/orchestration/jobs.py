@@ -31,9 +31,10 @@ score_election = _job(
     _select("live_scores").upstream() | _PUBLISH,
     description="Score the last live forecast against the result, leaving that forecast as it is.",
 )
+publish = _job("publish", _PUBLISH, description="Write the database and the reports from history, as it is.")
 compare_estimators = _job(
     "compare_estimators",
     _select("estimator_comparison").upstream() - _SCRAPED,
     description="Check Newton's method against Biogeme on a case's synthetic poll.",
 )
-JOBS = (refresh, scenario, backtest, scrape, score_election, compare_estimators)
+JOBS = (refresh, scenario, backtest, scrape, score_election, publish, compare_estimators)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,7 @@ from forecast_platform.orchestration.factory import build_definitions
 from forecast_platform.orchestration.jobs import QUIET
 from forecast_platform.orchestration.serving import LOOPBACK
 from forecast_platform.orchestration.step import CASES, NO_CHARTS_TAG, PARTITION_TAG
+from forecast_platform.orchestration.views import PRIVATE_HOLD
 
 INSTANCE_SETTINGS = Path(__file__).with_name("dagster.yaml")
 ADD_CASE = """mutation ($key: String!) {
@@ -53,12 +54,16 @@ class Outcome:
         return [str(check.description) for check in self.result.get_asset_check_evaluations() if not check.passed]
 
 
-def _blocked(events: Sequence[dg.EventLogEntry]) -> ForecastError | None:
-    """The error for a run that a check has stopped."""
-    for check in (entry.get_dagster_event().asset_check_evaluation_data for entry in events):
-        if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
-            advice = 'The last good forecast stays up; to publish anyway, add --override "REASON".'
-            return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
+def _blocked(checks: Iterable[dg.AssetCheckEvaluation]) -> ForecastError | None:
+    """The error for a run that a check has stopped, or whose private view it has held."""
+    failed = [check for check in checks if not check.passed]
+    stopped = [check for check in failed if check.severity == dg.AssetCheckSeverity.ERROR]
+    for check in stopped or [check for check in failed if PRIVATE_HOLD in check.metadata]:
+        stays = (
+            "The last good forecast" if stopped else "The shared forecast is published, and the last good private one"
+        )
+        advice = f'{stays} stays up; to publish anyway, add --override "REASON".'
+        return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
     return None
 
 
@@ -100,7 +105,9 @@ class Launcher:
             raise ForecastError(failure.description) from None
         except dg.DagsterError as error:
             checks = self.instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-            raise _blocked(checks) or error from None
+            raise _blocked(one.get_dagster_event().asset_check_evaluation_data for one in checks) or error from None
+        if held := _blocked(result.get_asset_check_evaluations()):
+            raise held
         return Outcome(result)
 
 

@@ -32,7 +32,7 @@ def _subjects(step: Step, problem: str) -> frozenset[str]:
 
 def _read(home: Home) -> list[Override]:
     overrides = []
-    for file in archive.finished(home.records / "overrides", ".json"):
+    for file in archive.seen_by(home, "overrides", ".json"):
         try:
             overrides.append(Override.model_validate_json(file.read_bytes()))
         except ValueError as error:

@@ -3,8 +3,9 @@
 import datetime as dt
 import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -15,15 +16,17 @@ from forecast_platform.domain.regions import NATIONAL
 from forecast_platform.domain.tables import Frames
 from forecast_platform.evaluation.plausibility import forecast_problems
 from forecast_platform.orchestration.provisions import scrape_lapse
+from forecast_platform.orchestration.question import provenance, question
 from forecast_platform.orchestration.run import Run
-from forecast_platform.orchestration.stage import Stage
+from forecast_platform.orchestration.stage import Stage, stack
 from forecast_platform.orchestration.stages import forecasts, known, models, readers
+from forecast_platform.report.outputs import write_outputs
 from forecast_platform.sources.known.releases import inputs_table
 from forecast_platform.warehouse import archive
-from forecast_platform.warehouse.history import record_forecast
+from forecast_platform.warehouse.headline import departures, displaces, headline
+from forecast_platform.warehouse.history import record_forecast, would_lead
 from forecast_platform.warehouse.notices import Kind, record_notice
-from forecast_platform.warehouse.publish import publish
-from forecast_platform.warehouse.schema import FORECAST_TABLES
+from forecast_platform.warehouse.schema import FORECAST_TABLES, SHARED
 from forecast_platform.warehouse.store import Entry, digest, file_digest, write_table
 
 # A table that several of these stages make is published as all of their rows.
@@ -45,12 +48,15 @@ FREEZE = (
 
 
 def announce(home: Home, kind: Kind, reason: str, as_of: dt.date, at: dt.datetime | None = None) -> None:
-    """Leave the last good forecast up, and have the database and the report say why it is not being refreshed."""
-    from forecast_platform.report.page import write_report
-
+    """Leave the last good forecast up, and have the database and the reports say why it is not being refreshed."""
     record_notice(home, kind, reason, as_of, at)
-    if publish(home):
-        write_report(home)
+    write_outputs(home)
+
+
+def hold(run: Run, kind: Kind, reason: str) -> None:
+    """Announce that a run is not published, if it would have become its view's headline."""
+    if run.case.scenario == BASELINE and not run.case.variant and would_lead(run.home, question(run)):
+        announce(run.home, kind, reason, run.as_of)
 
 
 def is_frozen(run: Run) -> bool:
@@ -76,7 +82,7 @@ def _files(entries: Mapping[Stage, Entry], extra: Frames, scratch: Path) -> dict
         elif holders or table in extra:
             frames = [entry.read(table) for entry in holders] + ([extra[table]] if table in extra else [])
             files[table] = scratch / f"{table}.parquet"
-            write_table(table, pd.concat([frame for frame in frames if len(frame)] or frames[:1]), files[table])
+            write_table(table, stack(frames), files[table])
     return files
 
 
@@ -86,70 +92,100 @@ def _parties(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["party", "name", "colour", "position"])
 
 
-def _question(run: Run, entries: Mapping[Stage, Entry]) -> dict[str, object]:
-    """The columns of `forecast` that a baseline and its scenarios share."""
-    ages = entries[known.freshness].read("freshness").set_index(["input", "region"])
-    seats = entries[known.known_results].rows("ridings")
-    return {
-        "election": run.election.id,
-        "as_of": run.as_of,
-        "election_day": run.election_day,
-        "horizon": "election_day" if run.election_day else "today",
-        "data": run.source.label,
-        "draws": run.draws,
-        "seed": run.seed,
-        "newest_poll": ages.newest_date["polls", NATIONAL],
-        "seats": seats,
-        "majority": seats // 2 + 1,
-        "industry_corrected": run.settings.correct_industry_error,
-        "live": run.as_of == run.today,
-    }
+def forecast_row(run: Run, polls: Entry) -> dict[str, object]:
+    """The run's question with its provenance, given the polls as read."""
+    rejects = polls.read("poll_rejects")
+    return question(run) | provenance(run, set(rejects.row_text[rejects.source == f"home/{run.home.settings.name}"]))
 
 
-def _asks_as_headline(home: Home, question: Mapping[str, object]) -> bool:
-    """Whether the headline answers the same question, on whatever date; true also where there is no headline yet."""
-    headline = archive.headline(archive.manifests(home))
-    asked = ("election", "election_day", "draws", "seed")
-    return not headline or all(str(headline.forecast[key])[:10] == str(question[key]) for key in asked)
+@dataclass(frozen=True)
+class _Recorder:
+    """Records the simulations that share one view's inputs: a baseline and its scenario."""
+
+    run: Run
+    row: Mapping[str, object]
+    files: Mapping[str, Path]
+    origin: str
+    scratch: Path
+
+    def identify(self, *scenario: object) -> str:
+        return f"{self.run.as_of}-{digest([self.origin, scenario])[:12]}"
+
+    def keep(
+        self, simulated: Entry, public_id: str | None, name: str = BASELINE, baseline_id: str | None = None
+    ) -> str:
+        """Record a baseline under this name or, given its `baseline_id`, the run's scenario."""
+        scenario = self.run.scenario if baseline_id else None
+        forecast_id = self.identify(baseline_id, name, scenario) if scenario else self.identify(name)
+        ids = {"forecast_id": forecast_id, "baseline_id": baseline_id or forecast_id}
+        row = {**self.row, **ids, "scenario": name, "scenario_description": scenario and scenario.description}
+        own = _files({forecasts.simulated_elections: simulated}, {"forecast": pd.DataFrame([row])}, self.scratch)
+        content = archive.digest_of(scenario.content) if scenario else None
+        record_forecast(self.run.home, {**self.files, **own}, self.run.settings.keep_draws, public_id, content)
+        return forecast_id
 
 
-def record(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime) -> str:
-    """Put a case's forecast into history, and return its id.
-
-    A scenario needs its baseline there too. If that baseline would replace the headline with the answer to another
-    question, such as fewer draws, or would fail its check, it is recorded as `reference` instead.
-    """
-    question = _question(run, entries)
-    simulation = forecasts.simulated_elections
+def _recorder(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime, scratch: Path) -> _Recorder:
+    """A forecast's id is a hash of its question and of what it shows, so equal forecasts have one id in any home."""
+    noted = [entries[stage] for stage in NOTED_READERS]
     extra = {
         "parties": _parties(run),
         "inputs": inputs_table(scrape_lapse(run)),
         **{table: entries[stage].read(table) for table, stage in READING_LOGS.items()},
-        "reading_notes": pd.concat([entries[stage].read("reading_notes") for stage in NOTED_READERS]),
+        **{table: _stacked(table, noted) for table in ("reading_notes", "private_inputs")},
     }
-    with tempfile.TemporaryDirectory() as folder:
-        shared = _files({stage: entries[stage] for stage in PUBLISHED_STAGES}, extra, Path(folder))
-        consumed = [entries[stage].version for stage in simulation.reads]
-        origin = [question, simulation.code_version, consumed, [file_digest(file) for file in shared.values()]]
+    files = _files({stage: entries[stage] for stage in PUBLISHED_STAGES}, extra, scratch)
+    simulation = forecasts.simulated_elections
+    consumed = [entries[stage].version for stage in simulation.reads]
+    shown = [file_digest(file) for table, file in files.items() if table in SHARED]
+    seats = entries[known.known_results].rows("ridings")
+    ages = entries[known.freshness].read("freshness").set_index(["input", "region"])
+    row = forecast_row(run, entries[readers.polls]) | {
+        "newest_poll": ages.newest_date["polls", NATIONAL],
+        "seats": seats,
+        "majority": seats // 2 + 1,
+        "requested_at": requested_at,
+    }
+    return _Recorder(run, row, files, digest([question(run), simulation.code_version, consumed, shown]), scratch)
 
-        def identify(*scenario: object) -> str:
-            return f"{run.as_of}-{digest([origin, scenario])[:12]}"
 
-        def keep(entry: Entry, forecast_id: str, baseline_id: str, name: str, description: str | None = None) -> None:
-            row = question | {"forecast_id": forecast_id, "baseline_id": baseline_id, "requested_at": requested_at}
-            own = {"forecast": pd.DataFrame([row | {"scenario": name, "scenario_description": description}])}
-            record_forecast(run.home, shared | _files({simulation: entry}, own, Path(folder)), run.settings.keep_draws)
+def _stacked(table: str, entries: list[Entry]) -> pd.DataFrame:
+    return stack([entry.read(table) for entry in entries if entry.digest_of(table)])
 
-        baseline_id = identify(BASELINE)
+
+class Recorded(NamedTuple):
+    """The ids under which a view has recorded a run's baseline and its scenario."""
+
+    baseline: str | None = None
+    scenario: str | None = None
+
+
+def record(run: Run, entries: Mapping[Stage, Entry], requested_at: dt.datetime, public: Recorded) -> Recorded:
+    """Put a case's forecast into one view's history. `public` is what the public view has recorded of the same run.
+
+    A scenario needs its baseline there too. That refreshes the headline if it answers the same question or the
+    standing one, and passes its check. Otherwise it is recorded as `reference`, and only where the scenario is.
+    """
+    simulation = forecasts.simulated_elections
+    with tempfile.TemporaryDirectory() as scratch:
+        recorder = _recorder(run, entries, requested_at, Path(scratch))
         if run.case.scenario == BASELINE:
-            keep(entries[simulation], baseline_id, baseline_id, BASELINE)
-            return baseline_id
-        if not archive.manifest_file(run.home, baseline_id).exists():
-            plain = replace(run, partition=run.case.model_copy(update={"scenario": BASELINE}))
-            baseline, _ = simulation.fetch(plain, entries)
-            name = BASELINE if _asks_as_headline(run.home, question) and not incoherence(plain, baseline) else REFERENCE
-            baseline_id = identify(name)
-            keep(baseline, baseline_id, baseline_id, name)
-        forecast_id = identify(baseline_id, run.case.scenario, run.scenario)
-        keep(entries[simulation], forecast_id, baseline_id, run.case.scenario, run.scenario.description)
-        return forecast_id
+            return Recorded(recorder.keep(entries[simulation], public.baseline))
+        baseline, _ = simulation.fetch(run.baseline, entries)
+        refreshes = _refreshes_headline(run) and not incoherence(run.baseline, baseline)
+        if not (refreshes or run.shows_scenario):
+            return Recorded()
+        baseline_id = recorder.keep(baseline, public.baseline, BASELINE if refreshes else REFERENCE)
+        if not run.shows_scenario:
+            return Recorded(baseline_id)
+        return Recorded(
+            baseline_id, recorder.keep(entries[simulation], public.scenario, run.case.scenario, baseline_id)
+        )
+
+
+def _refreshes_headline(run: Run) -> bool:
+    asked, lead = question(run), headline(archive.manifests(run.home))
+    if lead is None:
+        return True
+    same_day = lead.forecast["as_of"][:10] == str(run.as_of)
+    return displaces(asked, lead.forecast) and (same_day or not departures(asked))

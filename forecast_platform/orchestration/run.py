@@ -1,7 +1,7 @@
 """What a run knows before it reads any data: its home, its case and the settings."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,8 @@ class Run:
     home: Home
     partition: Case | None = None
     today: dt.date = field(default_factory=clock.today)
+    origin: "Run | None" = field(default=None, repr=False)
+    """The run that this one was derived from. Files are read there, once, so that an edit cannot reach only one."""
 
     def value(self, name: str) -> Any:
         """The attribute or setting that a stage's parameter names."""
@@ -35,7 +37,22 @@ class Run:
 
     @cached_property
     def _configuration(self) -> tuple[Settings, Calendar]:
-        return load_settings(self.home.settings)
+        return self.origin._configuration if self.origin else load_settings(self.home.settings)
+
+    @cached_property
+    def public_view(self) -> "Run":
+        """The same run without its private inputs."""
+        return replace(self, home=self.home.public_view, origin=self)
+
+    @cached_property
+    def baseline(self) -> "Run":
+        """The same run without its scenario."""
+        return replace(self, partition=self.case.model_copy(update={"scenario": BASELINE}), origin=self)
+
+    @property
+    def with_private(self) -> bool:
+        """Whether readers keep private rows."""
+        return not self.home.public
 
     @property
     def settings(self) -> Settings:
@@ -108,11 +125,6 @@ class Run:
         return self.settings.seed
 
     @property
-    def with_private(self) -> bool:
-        """Whether readers keep private rows."""
-        return True
-
-    @property
     def wikipedia_only(self) -> bool:
         return self.case.polls == "wikipedia"
 
@@ -135,10 +147,24 @@ class Run:
 
     @cached_property
     def specification(self) -> Specification:
+        if self.origin:
+            return self.origin.specification
         return load_specification(self.home.specification if self.home.specification.exists() else None)
 
     @cached_property
-    def scenario(self) -> Scenario:
+    def _asked_scenario(self) -> Scenario:
         if self.case.scenario == BASELINE:
             return Scenario()
+        if self.origin:
+            return self.origin._asked_scenario
         return load_scenario(self.home.scenario(self.case.scenario), self.calendar, self.election)
+
+    @property
+    def shows_scenario(self) -> bool:
+        """Whether this view may know the case's scenario."""
+        return self.with_private or self.case.scenario == BASELINE or self._asked_scenario.public
+
+    @property
+    def scenario(self) -> Scenario:
+        """For the public view, a private scenario changes nothing."""
+        return self._asked_scenario if self.shows_scenario else Scenario()

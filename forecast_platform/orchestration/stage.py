@@ -55,7 +55,7 @@ class Stage:
         return self.function.__name__
 
     @cached_property
-    def _parameters(self) -> list[str]:
+    def parameters(self) -> list[str]:
         parameters = inspect.signature(self.function).parameters.values()
         return [parameter.name for parameter in parameters if parameter.kind is not parameter.VAR_KEYWORD]
 
@@ -70,7 +70,7 @@ class Stage:
         for stage, tables in self.reads.items():
             for table in tables:
                 sources.setdefault(table, []).append(upstream[stage])
-        values = {name: run.value(name) for name in self._parameters if name not in (*sources, "folder")}
+        values = {name: run.value(name) for name in self.parameters if name not in (*sources, "folder")}
 
         def file_digests() -> dict[str, str]:
             return {str(path): file_digest(path) for path in self.files(run) if path.is_file()} if self.files else {}
@@ -79,8 +79,8 @@ class Stage:
         table_digests = {table: [entry.digest_of(table) for entry in entries] for table, entries in sources.items()}
 
         def fill(folder: Path) -> None:
-            frames = {table: _read(table, entries) for table, entries in sources.items()}
-            extra = {"folder": folder} if "folder" in self._parameters else {}
+            frames = {table: stack([entry.read(table) for entry in entries]) for table, entries in sources.items()}
+            extra = {"folder": folder} if "folder" in self.parameters else {}
             made = self.function(**frames, **values, **extra)
             if file_digests() != files:
                 raise _FilesChangedError
@@ -98,8 +98,8 @@ class _FilesChangedError(Exception):
     """A file was saved while it was being read, so the result would be filed under the wrong hash."""
 
 
-def _read(table: str, entries: list[Entry]) -> pd.DataFrame:
-    frames = [entry.read(table) for entry in entries]
+def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of several frames of one table. Empty ones are left out, so that they change no column's type."""
     filled = [frame for frame in frames if len(frame)] or frames[:1]
     return filled[0] if len(filled) == 1 else pd.concat(filled, ignore_index=True)
 

@@ -3,9 +3,9 @@
 import datetime as dt
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import dagster as dg
 
@@ -35,7 +35,9 @@ class Session:
 
     home: Home
     override: str
-    runs: dict[str | None, Run]
+    runs: dict[str | None, Run] = field(default_factory=dict)
+    entries: dict[tuple[str | None, bool, str], Entry | None] = field(default_factory=dict)
+    """The results that the run has made or verified, by case, view and asset."""
 
 
 def session_resource(home: Home) -> dg.ResourceDefinition:
@@ -45,16 +47,25 @@ def session_resource(home: Home) -> dg.ResourceDefinition:
     @dg.resource(config_schema={"override": override}, description="The home folder.")
     def session(context: dg.InitResourceContext) -> Iterator[Session]:
         with alive(home, context.run.run_id if context.run else "none"):
-            yield Session(home, context.resource_config["override"].strip(), {})
+            yield Session(home, context.resource_config["override"].strip())
 
     return session
 
 
 @dataclass(frozen=True)
 class Step:
-    """One asset's turn in a run."""
+    """One asset's turn in a run, in the private view unless it says otherwise."""
 
     context: dg.AssetExecutionContext
+    public: bool = False
+
+    @property
+    def public_view(self) -> "Step":
+        return replace(self, public=True)
+
+    def views(self, upstream: Iterable[Stage]) -> list["Step"]:
+        """The public view, and then the private one unless a check has held it."""
+        return [self.public_view, self] if self.has(upstream) else [self.public_view]
 
     @property
     def session(self) -> Session:
@@ -68,7 +79,8 @@ class Step:
     def run(self) -> Run:
         if self.key not in self.session.runs:
             self.session.runs[self.key] = Run(self.session.home, Case.parse(self.key) if self.key else None)
-        return self.session.runs[self.key]
+        run = self.session.runs[self.key]
+        return run.public_view if self.public else run
 
     @property
     def started_at(self) -> dt.datetime:
@@ -79,9 +91,23 @@ class Step:
     def _case_of(self, stage: Stage) -> str | None:
         return None if stage in READERS else self.key
 
+    def _find(self, stage: Stage) -> Entry | None:
+        case, entries = self._case_of(stage), self.session.entries
+        if (case, self.public, stage.name) not in entries:
+            entries[case, self.public, stage.name] = take_over(self.run.home, self.context.run.run_id, case, stage.name)
+        return entries[case, self.public, stage.name]
+
+    def has(self, stages: Iterable[Stage]) -> bool:
+        """Whether all of these upstream stages have a result that may be used."""
+        return all(map(self._find, stages))
+
     def entry(self, stage: Stage) -> Entry:
         """The stored result of an upstream stage."""
-        return take_over(self.run.home, self.context.run.run_id, self._case_of(stage), stage.name)
+        if entry := self._find(stage):
+            return entry
+        raise ForecastError(
+            f"{stage.name} has no usable result for this case; materialise it too, or run the refresh job"
+        )
 
     def compute(self, stage: Stage) -> tuple[Entry, bool]:
         """Bring a stage up to date, and say whether it already was."""
@@ -89,6 +115,7 @@ class Step:
 
     def release(self, stage: Stage, entry: Entry | None) -> None:
         """Let later assets read a result. None, for one that a check has blocked, withdraws the last one too."""
+        self.session.entries[self._case_of(stage), self.public, stage.name] = entry
         hand_over(self.run.home, self.context.run.run_id, self._case_of(stage), stage.name, entry)
 
 

@@ -46,6 +46,13 @@ def meaning(forecast: Any) -> str:
     return f"For election day, {wording.day(forecast.election_day)}, as of {wording.day(forecast.as_of)}"
 
 
+CHART_NAMES = re.compile(
+    r"calibration|seats|groups|scenarios|(tile|boundary)_map|"
+    r"odds_(most_seats|majority)|trend_recent|(trend|house_effects)_[A-Z0-9]+"
+)
+"""Every name that `figures` can give."""
+
+
 def figures(frames: Frames) -> dict[str, Figure]:
     """Every chart that this edition has the data for, under the name of its exported file."""
     found = {}
@@ -64,7 +71,7 @@ def figures(frames: Frames) -> dict[str, Figure]:
 
     add(
         "seats",
-        "Seats, with medians and 80% ranges",
+        "Seats, with means and 80% ranges",
         seat_charts.seat_distributions,
         frames["seat_counts"],
         majority,
@@ -102,7 +109,7 @@ def figures(frames: Frames) -> dict[str, Figure]:
         "scenarios",
         "What each scenario changes",
         seat_charts.scenario_effects,
-        frames["scenarios"].dropna(subset="seats_change"),
+        frames["scenarios"],
         colours,
     )
     return found

@@ -1,47 +1,68 @@
-"""`report.html`: one self-contained page, made from the shareable part of the database alone."""
+"""The two reports, each one self-contained page: `report.html` from the public view, and one from the private view."""
 
 import gzip
 import hashlib
 import zlib
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
-from forecast_platform.domain.bundled import bundled
+from forecast_platform.domain.bundled import PACKAGE, bundled
 from forecast_platform.domain.files import replacing, write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.warehouse.archive import publishing
 from forecast_platform.warehouse.database import cautions
-from forecast_platform.warehouse.publish import checksum, substance
-from forecast_platform.warehouse.sharing import shareable
+from forecast_platform.warehouse.publish import checksum
+from forecast_platform.warehouse.selection import Selection, select
+from forecast_platform.warehouse.snapshot import summaries
 
-PACKAGE = Path(__file__).parent
 
-
-def write_report(home: Home) -> None:
-    """Write the report, unless it is whole and was made from this database by this code, or there is no headline."""
+def write_reports(home: Home) -> None:
+    """Bring both reports up to date. The private one exists only while it has something to add."""
     with publishing(home):
-        if not home.database.exists():
-            return
-        sources = sorted([*PACKAGE.glob("*.py"), *PACKAGE.glob("templates/*"), *bundled("sql").rglob("*.sql")])
-        made_from = repr([substance(home), *map(checksum, sources)])
-        if home.report.exists():
-            seal, _, page = home.report.read_text(encoding="utf-8", errors="replace").partition("\n")
-            if seal == _first_line(page, made_from):
-                return
-        with shareable(home) as connection:
-            if connection.execute("FROM forecast").fetchone() is None:
-                return
-            # Altair takes most of a second to import, which a run that changes nothing should not pay.
-            from forecast_platform.report.render import render
-
-            page = render(connection, cautions(home, connection), _vega(home))
-        write_text(home.report, f"{_first_line(page, made_from)}\n{page}\n")
+        public, private = map(select, home.views)
+        write_report(public)
+        if _story(private) == _story(public):
+            home.private_report.unlink(missing_ok=True)
+        else:
+            write_report(private)
 
 
-def _first_line(page: str, made_from: str) -> str:
-    """The doctype, and a hash of the rest and of its sources. Line ends are left out, as they vary by system."""
-    return f"<!DOCTYPE html><!-- {hashlib.sha256(' '.join([*page.splitlines(), made_from]).encode()).hexdigest()} -->"
+def _story(selection: Selection) -> tuple[object, ...]:
+    """The headline, its scenarios, and what has happened since it was asked for."""
+    if (lead := selection.headline) is None:
+        return ()
+    since = [notice for notice in selection.notices if notice.noticed_at.isoformat() > lead.forecast["requested_at"]]
+    return lead.id, {one.id for one in selection.scenarios}, since
+
+
+def write_report(selection: Selection) -> None:
+    """Write a view's report, unless it is whole and was made from the same forecasts by the same code.
+
+    A view with no headline has no report. The caller holds the publishing lock.
+    """
+    home = selection.home
+    file = home.report if home.public else home.private_report
+    if selection.headline is None:
+        file.unlink(missing_ok=True)
+        return
+    receipt, made_from = file.with_name(f".{file.name}.made-from"), f"{selection.answers_digest()} {_code_digest()}"
+    if receipt.exists() and receipt.read_bytes() == f"{made_from} {checksum(file)}".encode():
+        return
+    # Altair takes most of a second to import, which a run that changes nothing should not pay.
+    from forecast_platform.report.render import render
+
+    with summaries(selection) as connection:
+        write_text(file, render(connection, cautions(home, connection), _vega(home), private=not home.public) + "\n")
+    write_text(receipt, f"{made_from} {checksum(file)}", durable=False)
+
+
+@cache
+def _code_digest() -> str:
+    """A hash of the whole package, since the rules of what is shared are as much part of a page as its templates."""
+    files = sorted({*PACKAGE.rglob("*.*"), *bundled("sql").rglob("*.sql")})
+    sources = [file.read_bytes() for file in files if "__pycache__" not in file.parts]
+    return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def _vega(home: Home) -> str:

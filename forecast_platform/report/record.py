@@ -32,6 +32,15 @@ class Score(NamedTuple):
     cells: list[str]
 
 
+def draws_scored(backtest_scores: pd.DataFrame) -> dict[int, str]:
+    """For each number of days out, words that give the draws behind its scores, where they are known."""
+    draws = backtest_scores.groupby("days_out")["draws"]
+    return {
+        days: "" if pd.isna(few) else f", from {wording.count(few)} draws" + " or more" * bool(few < draws.max()[days])
+        for days, few in draws.min().items()
+    }
+
+
 def track_record(backtest_scores: pd.DataFrame) -> dict[int, list[Score]]:
     """The scores of the model and its baselines, by days before the vote, nearest first."""
     values: dict[Any, float] = backtest_scores.set_index(["days_out", "election", "model", "metric"])["value"].to_dict()

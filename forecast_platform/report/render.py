@@ -8,7 +8,7 @@ import jinja2
 from forecast_platform.domain.regions import POLLING_REGIONS, PROVINCES, REGION_NAMES
 from forecast_platform.report import style, wording
 from forecast_platform.report.edition import figures, meaning, read_edition, records
-from forecast_platform.report.record import METRICS, track_record
+from forecast_platform.report.record import METRICS, draws_scored, track_record
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -20,8 +20,8 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters |= wording.FILTERS
 
 
-def render(connection: duckdb.DuckDBPyConnection, cautions: list[str], vega: str) -> str:
-    """The page, from a connection to the shareable tables, the notices for its top, and Vega's script."""
+def render(connection: duckdb.DuckDBPyConnection, cautions: list[str], vega: str, private: bool) -> str:
+    """The page, from a view's tables, the notices for its top and Vega's script. A `private` page says so."""
     frames = read_edition(connection)
     charts = figures(frames)
     specifications = {name: style.specification(figure.draw) for name, figure in charts.items()}
@@ -42,10 +42,12 @@ def render(connection: duckdb.DuckDBPyConnection, cautions: list[str], vega: str
         verdict=wording.verdict(rows["seats"]),
         cautions=cautions,
         record=track_record(frames["scores"]),
+        draws_scored=draws_scored(frames["scores"]),
         metrics=[heading for heading, _ in METRICS.values()],
         charts=charts,
         specifications=specifications,
         vega=vega,
+        private=private,
         provinces=PROVINCES,
         region_names=REGION_NAMES,
         polling_regions=POLLING_REGIONS,

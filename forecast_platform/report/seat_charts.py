@@ -24,7 +24,8 @@ def seat_distributions(counts: pd.DataFrame, majority: int, colours: Colours) ->
     right = max(1.15 * majority, counts["seats"].max() + step)
     for floor, rows in enumerate(parties):
         party = rows["party"].iloc[0]
-        low, median, high = np.quantile(rows["seats"], [0.1, 0.5, 0.9], weights=rows["draws"], method="inverted_cdf")
+        mean = np.average(rows["seats"], weights=rows["draws"])
+        low, high = np.quantile(rows["seats"], [0.1, 0.9], weights=rows["draws"], method="inverted_cdf")
         # A bin never straddles the majority line.
         start = (rows["seats"] - (rows["seats"] - majority) % step).clip(lower=0).rename("start")
         bins = rows.groupby(start)["draws"].sum().reset_index()
@@ -34,7 +35,7 @@ def seat_distributions(counts: pd.DataFrame, majority: int, colours: Colours) ->
         bins["Chance"] = (bins["draws"] / bins["draws"].sum()).map(wording.percent)
         bins["Seats"] = [" or ".join(map(str, range(*ends))) for ends in zip(bins["start"], bins["end"], strict=True)]
         bars.append(bins)
-        labels.append((party, floor, floor + 0.72, 0, f"{party} {median} ({low}–{high})"))
+        labels.append((party, floor, floor + 0.72, 0, f"{party} {mean:.0f} ({low}–{high})"))
     x = alt.X("start:Q", title="Seats", scale=alt.Scale(domain=[0, right], nice=False), axis=alt.Axis(tickCount=6))
     y = alt.Y("floor:Q", axis=None, scale=alt.Scale(domain=[0, len(parties) + 0.25], nice=False))
     colour = by_party(style.party_colours(colours, counts["party"]))

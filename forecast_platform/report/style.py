@@ -1,5 +1,6 @@
 """What all charts share: colours, type, compact inline data, and the way to a Vega-Lite specification."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
@@ -98,5 +99,9 @@ def image(spec: dict[str, Any], form: str, title: str, notes: Sequence[str] = ()
     spec.pop("usermeta", None)
     spec["params"] = [{key: param[key] for key in param.keys() - {"bind"}} for param in spec.get("params", [])]
     if form == "svg":
-        return vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[]).encode()
+        svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[])
+        # Vega numbers clipping paths through the whole process, so the same chart would give other bytes each time.
+        for number, name in enumerate(re.findall(r'<clipPath id="(clip\d+)"', svg)):
+            svg = re.sub(rf'(?<=id="){name}(?=")|(?<=url\(#){name}(?=\))', f"area{number}", svg)
+        return svg.encode()
     return vl_convert.vegalite_to_png(spec, vl_version=VEGA_LITE, scale=scale, allowed_base_urls=[])

@@ -89,11 +89,14 @@ class Scenario(Entry):
     """Changes to the baseline, made in the order of these fields. With none, it is the baseline."""
 
     description: str | None = Field(default=None, max_length=500)
+    public: bool = Field(default=False, strict=True)
+    """Whether it may be shared."""
     turnout: Annotated[tuple[Turnout, ...], BeforeValidator(listed)] = ()
     swing: Annotated[tuple[Swing, ...], BeforeValidator(listed)] = ()
     move: Annotated[tuple[Move, ...], BeforeValidator(listed)] = ()
     stand_down: Annotated[tuple[StandDown, ...], BeforeValidator(listed)] = ()
     _file: str = PrivateAttr("the scenario")
+    _content: bytes = PrivateAttr(b"")
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -102,6 +105,11 @@ class Scenario(Entry):
         if len(self.turnout + self.swing + self.move + self.stand_down) > MAX_CHANGES:
             raise ValueError(f"a scenario may have at most {MAX_CHANGES} changes")
         return self
+
+    @property
+    def content(self) -> bytes:
+        """Its file, as it was read."""
+        return self._content
 
     def error(self, cause: str) -> InputError:
         """A failure that names this scenario's file."""
@@ -148,10 +156,10 @@ def load_scenario(path: Path, calendar: Calendar, election: Election) -> Scenari
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(path, f"is larger than the limit of {MAX_BYTES:,} bytes for a scenario")
-        scenario = Scenario.model_validate(tomllib.loads(decode(path.read_bytes())), context=codes)
+        scenario = Scenario.model_validate(tomllib.loads(decode(content := path.read_bytes())), context=codes)
     except ValidationError as error:
         raise InputError(path, _explain(error)) from error
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(path, f"cannot be read as TOML: {error}") from error
-    scenario._file = str(path)
+    scenario._file, scenario._content = str(path), content
     return scenario

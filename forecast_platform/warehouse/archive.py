@@ -3,50 +3,61 @@
     history/tables/<table>/<digest>.parquet   a table's rows, named after their bytes, so forecasts share equal tables
     history/forecasts/<forecast_id>.json      a forecast's own row, and the digest of each of its tables
     history/scores/, history/notices/         backtest scores, and one file per notice
+    history/public/                           the public view's own forecasts, scores and notices
 
 Every file appears in one step, and a forecast's JSON file comes last: a run that dies has recorded all or nothing.
 """
 
 import hashlib
+import io
 import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import duckdb
 from filelock import FileLock
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from forecast_platform.domain.case import BASELINE
 from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.files import PARTIAL_PREFIX, replacing, write_text
 from forecast_platform.domain.home import Home
+
+OWN_POLLS = "own_polls"
+"""Kept beside a public forecast's tables: the polls that it took from the home's own files."""
+_REQUIRED = ("forecast_id", "baseline_id", "election", "scenario", "as_of", "requested_at")
 
 
 class Manifest(BaseModel):
     """One recorded forecast. Dates are ISO text, which sorts in time order."""
 
+    model_config = ConfigDict(frozen=True)
+
     forecast: dict[str, Any]
     digests: dict[str, str]
+    format: int = 1
+    took_headline: bool = False
+    pruned: bool = False
+    """Whether only its summaries are left."""
+    withdrawn: bool = False
+    public_id: str | None = None
+    """In the private view, the public forecast that the same run made."""
+    scenario_digest: str | None = None
+    """The hash of a scenario's file, as it was run."""
 
     @model_validator(mode="after")
     def _can_be_ranked(self) -> "Manifest":
-        if not all(isinstance(self.forecast.get(key), str) for key in ("forecast_id", "as_of", "requested_at")):
+        if not all(isinstance(self.forecast.get(key), str) for key in _REQUIRED):
             raise ValueError("not a forecast")
         return self
 
     @property
     def id(self) -> str:
         return self.forecast["forecast_id"]
-
-    @property
-    def rank(self) -> tuple[str, str]:
-        """A run dated in the future counts as of the day it was asked for, or it would outrank every real one."""
-        as_of, asked = self.forecast["as_of"][:10], self.forecast["requested_at"]
-        return as_of if self.forecast.get("live") else min(as_of, asked[:10]), asked
 
 
 @contextmanager
@@ -55,7 +66,7 @@ def publishing(home: Home) -> Iterator[None]:
     try:
         home.history.mkdir(parents=True, exist_ok=True)
         with FileLock(home.root / ".publishing.lock"):
-            for target in (home.database, home.report):
+            for target in (home.database, home.report, home.private_report):
                 for abandoned in home.root.glob(f"{PARTIAL_PREFIX}*{target.name}*"):
                     shutil.rmtree(abandoned) if abandoned.is_dir() else abandoned.unlink()
             yield
@@ -75,8 +86,8 @@ def table_file(home: Home, table: str, digest: str) -> Path:
     return home.history.joinpath("tables", table, f"{digest}.parquet")
 
 
-def digest_of(file: Path) -> str:
-    with file.open("rb") as content:
+def digest_of(source: Path | bytes) -> str:
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as content:
         return hashlib.file_digest(content, "sha256").hexdigest()[:24]
 
 
@@ -98,18 +109,30 @@ def verified(file: Path) -> Path:
 
 
 def score_file(home: Home, table: str, key: tuple[object, ...]) -> Path:
-    return home.history / "scores" / table / f"{quote('-'.join(map(str, key)), safe='')}.parquet"
+    return home.records / "scores" / table / f"{quote('-'.join(map(str, key)), safe='')}.parquet"
 
 
 def manifest_file(home: Home, forecast_id: str) -> Path:
-    return home.history / "forecasts" / f"{quote(forecast_id, safe='')}.json"
+    return home.records / "forecasts" / f"{quote(forecast_id, safe='')}.json"
 
 
 def read_manifest(file: Path) -> Manifest:
+    """A manifest. A run consults all of them several times, so each is parsed once until its file changes."""
+    status = file.stat()
+    return _parsed(file, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=50_000)
+def _parsed(file: Path, stamp: tuple[int, ...]) -> Manifest:
     try:
         return Manifest.model_validate_json(file.read_bytes())
     except ValueError as error:
         raise damaged(file, "this one forecast") from error
+
+
+def find_manifest(home: Home, forecast_id: str) -> Manifest | None:
+    file = manifest_file(home, forecast_id)
+    return read_manifest(file) if file.exists() else None
 
 
 def write_manifest(home: Home, manifest: Manifest) -> None:
@@ -121,13 +144,13 @@ def finished(folder: Path, suffix: str) -> list[Path]:
     return sorted(folder.glob(f"[!.]*{suffix}"), key=str)
 
 
+def seen_by(home: Home, folder: str, suffix: str) -> list[Path]:
+    """A view's records of one kind, by name. The private view also sees those of the public one."""
+    files = [file for view in {home, home.public_view} for file in finished(view.records / folder, suffix)]
+    return sorted(files, key=lambda file: file.name)
+
+
 def manifests(home: Home) -> list[Manifest]:
-    """Every recorded forecast, in the order they were asked for."""
-    found = [read_manifest(file) for file in finished(home.history / "forecasts", ".json")]
+    """Every forecast recorded in this view, in the order they were asked for."""
+    found = [read_manifest(file) for file in finished(home.records / "forecasts", ".json")]
     return sorted(found, key=lambda manifest: manifest.forecast["requested_at"])
-
-
-def headline(recorded: list[Manifest]) -> Manifest | None:
-    """The baseline with the latest as-of date; on a tie, the last one asked for, whichever finished last."""
-    baselines = [manifest for manifest in recorded if manifest.forecast.get("scenario") == BASELINE]
-    return max(baselines, key=lambda one: one.rank, default=None)

@@ -14,38 +14,39 @@ from forecast_platform.domain.homes import DEMO, data_source
 from forecast_platform.warehouse.schema import literal
 
 DEMO_NOTICE = "Demo: the ridings, people, polls and results are all generated. This is not a real forecast."
-_HELD_BACK = {
+_STALE = {
     "blocked": "This forecast is stale. A check blocked the latest refresh",
     "failed": "This forecast is stale. The latest refresh failed",
     "frozen": "This forecast is not being refreshed",
+    "polls": "Stale polling",
 }
 
 
 @contextmanager
-def reading(home: Home, name: str = "forecast") -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection on which the database is the default one, read-only, under the given name."""
+def reading(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection on which the database is the default one, read-only."""
     if not home.database.exists():
         raise ForecastError(f"there is no forecast in {home.root} yet; `forecast run` makes one")
     config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect(config=config) as connection:
         connection.execute(f"SET temp_directory = {literal(scratch)}")
         try:
-            _attach(connection, home.database, name)
+            _attach(connection, home.database)
         except duckdb.Error:
             # The `duckdb` shell locks a file against all other readers, unless it is told -readonly.
             try:
-                _attach(connection, shutil.copyfile(home.database, Path(scratch, home.database.name)), name)
+                _attach(connection, shutil.copyfile(home.database, Path(scratch, home.database.name)))
             except duckdb.Error as error:
                 raise InputError(home.database, "damaged; `forecast run` builds it again from history") from error
         yield connection
 
 
-def _attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str) -> None:
-    connection.execute(f"ATTACH {literal(file)} AS {name} (TYPE duckdb, READ_ONLY); USE {name}")
+def _attach(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
+    connection.execute(f"ATTACH {literal(file)} AS forecast (TYPE duckdb, READ_ONLY); USE forecast")
 
 
 def cautions(home: Home, connection: duckdb.DuckDBPyConnection) -> list[str]:
     """What whoever reads the headline must be told first: that it is a demo, or that it is stale."""
     rows = connection.execute("SELECT data, stale, stale_kind, stale_reason FROM status").fetchall()
     demo = [DEMO_NOTICE] * ((rows[0][0] if rows else data_source(home).label) == DEMO)
-    return demo + [f"{_HELD_BACK[kind]}: {' '.join(reason.split())}" for _, stale, kind, reason in rows if stale]
+    return demo + [f"{_STALE[kind]}: {' '.join(reason.split())}" for _, stale, kind, reason in rows if stale]

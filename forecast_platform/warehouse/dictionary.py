@@ -35,9 +35,8 @@ def _table(table: Table, in_history: bool) -> Iterator[str]:
 def data_dictionary(shared: bool = False) -> str:
     """Every table, view and macro as Markdown; for an export, without the private tables."""
     parts, stored = [_INTRODUCTION, "## Tables"], schema.database_tables()
-    for name in sorted(schema.PUBLISHED):
-        if not shared or TABLES[name].audience == "public":
-            parts += _table(TABLES[name], f"history.{name}" in stored)
+    for name in sorted(schema.SHARED if shared else schema.PUBLISHED):
+        parts += _table(TABLES[name], f"history.{name}" in stored)
     parts.append("## Views")
     for view in (answer for answer in schema.answers() if answer.kind == "VIEW"):
         columns = ((f"`{column}`", description) for column, description in view.columns.items())

@@ -1,46 +1,84 @@
-"""Recording forecasts and backtest scores for good, and reading them back."""
+"""Recording forecasts for good, and reading them back."""
 
 import json
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from forecast_platform.domain.case import BASELINE
 from forecast_platform.domain.errors import ForecastError, InputError
-from forecast_platform.domain.files import PARTIAL_PREFIX, replacing
+from forecast_platform.domain.files import PARTIAL_PREFIX
 from forecast_platform.domain.home import Home
+from forecast_platform.domain.homes import FORMAT_VERSION
 from forecast_platform.domain.tables import TABLES
 from forecast_platform.warehouse import archive
 from forecast_platform.warehouse.archive import Manifest
-from forecast_platform.warehouse.schema import FORECAST_TABLES, SCORE_TABLES, SUMMARIES
+from forecast_platform.warehouse.deleted_polls import OWN
+from forecast_platform.warehouse.headline import Row, displaces, headline
+from forecast_platform.warehouse.schema import FORECAST_TABLES, SHARED, SUMMARIES
 
-SCORE_KEY = ["election", "days_out", "model"]
 
+def record_forecast(
+    home: Home,
+    tables: Mapping[str, Path],
+    keep_draws: int,
+    public_id: str | None = None,
+    scenario_digest: str | None = None,
+) -> None:
+    """Copy one forecast's tables into a view's history. Recording it again moves `requested_at` on, and never back.
 
-def record_forecast(home: Home, tables: Mapping[str, Path], keep_draws: int) -> None:
-    """Copy one forecast's tables into history. Recording it again moves `requested_at` on, and never back.
-
-    Summaries stay for good. All other tables stay for the headline and the `keep_draws` forecasts last asked for.
+    Summaries stay for good. All other tables stay for the headline, the one before it, and the `keep_draws` forecasts
+    last asked for.
     """
     row = json.loads(_read(tables["forecast"]).to_json(orient="records", date_format="iso", date_unit="us"))[0]
-    with archive.publishing(home), tempfile.TemporaryDirectory() as scratch:
-        sources = {name: tables[name] for name in FORECAST_TABLES if name in tables and name != "forecast"}
-        for name in sources.keys() & SUMMARIES:
-            _read(sources[name])  # What is kept for good must be readable.
-        if {"polls", "poll_shares"} <= sources.keys():
-            sources["forecast_polls"] = Path(scratch, "forecast_polls.parquet")
-            known = _known_polls(_read(tables["polls"]), _read(tables["poll_shares"]), row["election"], row["as_of"])
-            known.to_parquet(sources["forecast_polls"], compression="zstd")
-        with suppress(FileNotFoundError, InputError):  # Writing the manifest mends a damaged one.
-            before = archive.read_manifest(archive.manifest_file(home, row["forecast_id"]))
-            row["requested_at"] = max(row["requested_at"], before.forecast["requested_at"])
-        digests = {name: archive.keep_table(home, name, source) for name, source in sources.items()}
-        archive.write_manifest(home, Manifest(forecast=row, digests=digests))
+    names = [name for name in FORECAST_TABLES if name in tables and (name in SHARED or not home.public)]
+    with archive.publishing(home):
+        for name in set(names) & set(SUMMARIES):
+            _read(tables[name])  # What is kept for good must be readable.
+        digests = {name: archive.keep_table(home, name, tables[name]) for name in names if name != "forecast"}
+        if {"polls", "poll_shares"} <= digests.keys():
+            polls = _read(tables["polls"])
+            known = _known_polls(polls, _read(tables["poll_shares"]), row["election"], row["as_of"])
+            digests |= _keep_frame(home, "forecast_polls", known) | (keep_own_polls(home, polls) if home.public else {})
+        file, withdrawn = archive.manifest_file(home, row["forecast_id"]), False
+        try:
+            before = archive.read_manifest(file)
+            row["requested_at"], withdrawn = max(row["requested_at"], before.forecast["requested_at"]), before.withdrawn
+        except (FileNotFoundError, InputError):
+            file.unlink(missing_ok=True)  # Recording a forecast again mends a damaged manifest.
+        manifest = Manifest(
+            forecast=row,
+            digests=digests,
+            format=FORMAT_VERSION,
+            took_headline=row["scenario"] == BASELINE and would_lead(home, row),
+            withdrawn=withdrawn,
+            public_id=public_id,
+            scenario_digest=scenario_digest,
+        )
+        archive.write_manifest(home, manifest)
         _prune(home, keep_draws)
+
+
+def would_lead(home: Home, question: Row) -> bool:
+    """Whether a baseline with this row of `forecast` would become the view's headline."""
+    lead = headline(archive.manifests(home))
+    return lead is None or displaces(question, lead.forecast)
+
+
+def keep_own_polls(home: Home, polls: pd.DataFrame) -> dict[str, str]:
+    """Keep the list of the polls that came from the home's files, if any did. Returns its entry for a manifest."""
+    own = polls.loc[polls["source"].str.startswith(OWN), ["firm", "mid_date", "end_date", "region", "source"]]
+    return _keep_frame(home, archive.OWN_POLLS, own.reset_index(drop=True)) if len(own) else {}
+
+
+def _keep_frame(home: Home, name: str, frame: pd.DataFrame) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        frame.to_parquet(file := Path(scratch, name), compression="zstd")
+        return {name: archive.keep_table(home, name, file)}
 
 
 def _read(file: Path) -> pd.DataFrame:
@@ -58,9 +96,22 @@ def _known_polls(polls: pd.DataFrame, shares: pd.DataFrame, election: str, as_of
     return TABLES["forecast_polls"].conform(polls.assign(shares=polls["poll_id"].map(text)).sort_values("poll_id"))
 
 
+def _retained(recorded: list[Manifest], keep_draws: int) -> set[str]:
+    """The last two to take the headline stay whole too, so that one can be withdrawn, and that be undone."""
+    leaders = [one for one in recorded if one.took_headline][-2:]
+    return {one.id for one in (*recorded[::-1][:keep_draws], headline(recorded), *leaders) if one}
+
+
 def _prune(home: Home, keep_draws: int) -> None:
-    recorded = archive.manifests(home)
-    kept = [one for one in (*recorded[::-1][:keep_draws], archive.headline(recorded)) if one]
+    kept = []
+    for view in home.views:
+        whole = [one for one in archive.manifests(view) if not one.pruned]
+        retained = _retained(whole, keep_draws)
+        for manifest in whole:
+            if manifest.id in retained:
+                kept.append(manifest)
+            else:
+                archive.write_manifest(view, manifest.model_copy(update={"pruned": True}))
     # Only declared tables go: one that this release does not know may be a later release's summary.
     for table in set(FORECAST_TABLES) - set(SUMMARIES):
         wanted = {manifest.digests.get(table) for manifest in kept}
@@ -71,26 +122,16 @@ def _prune(home: Home, keep_draws: int) -> None:
         abandoned.unlink()
 
 
-def record_scores(home: Home, tables: Mapping[str, Path]) -> None:
-    """Keep backtest scores, in place of earlier ones for the same election, days out and model."""
-    with archive.publishing(home):
-        for name in SCORE_TABLES:
-            for key, rows in _read(tables[name]).groupby(SCORE_KEY):
-                with replacing(archive.score_file(home, name, key)) as partial:
-                    rows.to_parquet(partial, index=False, write_page_checksum=True)
-
-
 def forecasts(home: Home) -> pd.DataFrame:
     """The rows of `history.forecast`, in the order they were asked for."""
-    return _tolerant("forecast", pd.DataFrame([manifest.forecast for manifest in archive.manifests(home)]))
+    return _tolerant("forecast", pd.DataFrame([one.forecast for one in archive.manifests(home) if not one.withdrawn]))
 
 
 def forecast_table(home: Home, forecast_id: str, table: str) -> pd.DataFrame:
     """One table of a recorded forecast: a summary, or another table for as long as it is retained."""
-    record = archive.manifest_file(home, forecast_id)
-    if not record.exists():
+    manifest = archive.find_manifest(home, forecast_id) or archive.find_manifest(home.public_view, forecast_id)
+    if manifest is None:
         raise ForecastError(f"no forecast {forecast_id!r} in {home.history}")
-    manifest = archive.read_manifest(record)
     if table == "forecast":
         return _tolerant(table, pd.DataFrame([manifest.forecast]))
     file = archive.table_file(home, table, manifest.digests.get(table, "none"))

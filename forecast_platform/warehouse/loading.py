@@ -4,7 +4,7 @@ Columns are matched by name, so history that an earlier release wrote loads with
 """
 
 import glob
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,44 @@ import pyarrow.parquet as pq
 
 from forecast_platform.domain.tables import TABLES
 from forecast_platform.warehouse import archive, schema
+from forecast_platform.warehouse.selection import Contents, Selection
 
+MEMORY = "2GB"
+"""Left alone, DuckDB would cache a whole population of 37 million as it writes it."""
 FILES_AT_ONCE = 500
 """DuckDB holds the footer of every file that one query reads by name."""
 
 
-def replace_rows(connection: duckdb.DuckDBPyConnection, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+def begin(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
+    """Start a transaction on a database file, within a memory limit."""
+    connection.execute(f"SET memory_limit = '{MEMORY}'; SET temp_directory = {schema.literal(f'{file}.tmp')}")
+    schema.attach_new(connection, file)
+    connection.execute("BEGIN")
+
+
+def finish(connection: duckdb.DuckDBPyConnection) -> None:
+    """Commit and let go of the file. Closing would also checkpoint, but would swallow the error of a full disk."""
+    connection.execute("COMMIT; CHECKPOINT published; USE memory; DETACH published")
+
+
+def load(connection: duckdb.DuckDBPyConnection, selection: Selection, tables: Collection[str], had: Contents) -> None:
+    """Bring these tables, by qualified name, from what they `had` to what the selection holds."""
+    wanted = selection.contents()
+    for name, rows in selection.rows.items():
+        _replace_rows(connection, name, rows)
+    for name, files in selection.main.items():
+        if f"main.{name}" in tables and had.main.get(name) != wanted.main[name]:
+            _replace_table(connection, name, files)
+    for name, owned in selection.history.items():
+        if f"history.{name}" in tables:
+            before, stamps = had.history.get(name, {}), wanted.history[name]
+            gone = [key for key, stamp in before.items() if stamps.get(key) != stamp]
+            _update_history(
+                connection, name, gone, {key: owned[key] for key in owned if before.get(key) != stamps[key]}
+            )
+
+
+def _replace_rows(connection: duckdb.DuckDBPyConnection, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
     """Fill a table, given by its qualified name, from JSON values."""
     table = schema.database_tables()[name]
     schema.create_table(connection, name, table)
@@ -27,7 +59,7 @@ def replace_rows(connection: duckdb.DuckDBPyConnection, name: str, rows: Sequenc
     connection.register("incoming", values).execute(f"INSERT INTO {name} FROM incoming")
 
 
-def replace_table(connection: duckdb.DuckDBPyConnection, name: str, files: Sequence[Path]) -> None:
+def _replace_table(connection: duckdb.DuckDBPyConnection, name: str, files: Sequence[Path]) -> None:
     """Fill a table of schema `main` from Parquet files."""
     schema.create_table(connection, f"main.{name}", TABLES[name])
     if files:
@@ -35,7 +67,7 @@ def replace_table(connection: duckdb.DuckDBPyConnection, name: str, files: Seque
         connection.execute(f"INSERT INTO main.{name} BY NAME SELECT {_columns(name)} FROM {_scan(map(check, files))}")
 
 
-def update_history(
+def _update_history(
     connection: duckdb.DuckDBPyConnection, name: str, gone: Sequence[str], new: Mapping[str, Path]
 ) -> None:
     """Remove the rows of some forecasts from a table of schema `history`, and add those of others."""
@@ -44,11 +76,14 @@ def update_history(
     keys = list(new)
     for start in range(0, len(keys), FILES_AT_ONCE):
         batch = keys[start : start + FILES_AT_ONCE]
-        owners = pa.table({"forecast_id": batch, "digest": [new[key].stem for key in batch]})
+        owners = pa.table(
+            {"forecast_id": batch, "digest": [new[key].stem for key in batch], "place": range(len(batch))}
+        )
         files = map(archive.verified, dict.fromkeys(new[key] for key in batch))
         connection.register("owners", owners).execute(
             f"INSERT INTO history.{name} BY NAME SELECT owners.forecast_id, {_columns(name)} "
-            f"FROM {_scan(files)} JOIN owners ON owners.digest = parse_filename(filename, true)"
+            f"FROM {_scan(files)} JOIN owners ON owners.digest = parse_filename(filename, true) "
+            "ORDER BY owners.place, file_row_number"
         )
 
 
@@ -58,7 +93,8 @@ def _columns(name: str) -> str:
 
 def _scan(files: Iterable[Path]) -> str:
     names = ", ".join(schema.literal(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{names}], union_by_name = true, filename = true, hive_partitioning = false)"
+    options = "union_by_name = true, filename = true, file_row_number = true, hive_partitioning = false"
+    return f"read_parquet([{names}], {options})"
 
 
 def _readable(file: Path) -> Path:

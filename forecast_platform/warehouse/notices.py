@@ -1,16 +1,22 @@
 """The log of refreshes that were not published, and of overridden checks."""
 
 import datetime as dt
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
+from forecast_platform.domain.errors import ForecastError
 from forecast_platform.domain.files import write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.warehouse import archive
+from forecast_platform.warehouse.deleted_polls import PollName, in_files
 
 Kind = Literal["blocked", "override", "frozen", "failed"]
+_FOLDERS = re.compile(r"""(^|[\s'"(=])(~?/|[A-Za-z]:\\)([^/\\:;]*[^/\\:; ][/\\])+""")
+"""The folders of an absolute path. The slashes of a web address follow no space, so it stays whole."""
 
 
 class Notice(BaseModel):
@@ -20,26 +26,33 @@ class Notice(BaseModel):
     kind: Kind
     reason: str
     as_of: dt.date | None = None
+    own_polls: tuple[PollName, ...] = ()
+    """The home's own polls that a public notice may speak of. It is shared only for as long as they are."""
 
 
 def record_notice(
     home: Home, kind: Kind, reason: str, as_of: dt.date | None = None, at: dt.datetime | None = None
 ) -> None:
-    """Log a notice, which the next `publish` shows.
+    """Log a notice, which the next `publish` shows. The private view also sees those of the public one.
 
     All but an override mark the headline as stale until a headline asked for later is published. Give the run's
     `as_of`, so that trouble with a past-dated run is logged without marking today's forecast. `at` is when it
     happened, in UTC, if that was earlier than now.
     """
+    named: list[PollName] = []
+    if home.public:
+        reason = _FOLDERS.sub(r"\1", reason)
+        with suppress(ForecastError):  # Without usable settings no poll has been read, so none is named.
+            named = [poll for poll in in_files(home)[0] if poll.firm in reason or poll.source in reason]
     with archive.publishing(home):
         now = dt.datetime.now(dt.UTC).replace(tzinfo=None)
-        notice = Notice(noticed_at=at or now, kind=kind, reason=reason, as_of=as_of)
-        write_text(home.history / "notices" / f"{now:%Y%m%dT%H%M%S%f}-{kind}.json", notice.model_dump_json(indent=1))
+        notice = Notice(noticed_at=at or now, kind=kind, reason=reason, as_of=as_of, own_polls=tuple(named))
+        write_text(home.records / "notices" / f"{now:%Y%m%dT%H%M%S%f}-{kind}.json", notice.model_dump_json(indent=1))
 
 
-def read_notices(home: Home) -> list[dict[str, Any]]:
-    """Every notice, oldest first, with dates as ISO text."""
-    return [_read(file).model_dump(mode="json") for file in archive.finished(home.history / "notices", ".json")]
+def notices(home: Home) -> list[Notice]:
+    """Every notice that this view sees, oldest first."""
+    return [_read(file) for file in archive.seen_by(home, "notices", ".json")]
 
 
 def _read(file: Path) -> Notice:

@@ -15,6 +15,7 @@ from forecast_platform.domain.tables import SQL_TYPES, TABLES, Column, Table
 
 SCORE_TABLES = ("backtest_scores", "backtest_calibration")
 PUBLISHED = tuple(name for name, table in TABLES.items() if table.audience != "internal")
+SHARED = tuple(name for name in PUBLISHED if TABLES[name].audience == "public")
 FORECAST_TABLES = tuple(name for name in PUBLISHED if name not in (*SCORE_TABLES, "notices", "forecast_polls"))
 """What the pipeline hands over for each forecast."""
 SUMMARIES = tuple(name for name in PUBLISHED if TABLES[name].history and name != "forecast")
@@ -36,8 +37,8 @@ class Answer:
     statement: str
 
 
-def database_tables() -> dict[str, Table]:
-    """Every table of the database, under its qualified name."""
+def database_tables(shared: bool = False) -> dict[str, Table]:
+    """Every table of the database, or only those that may be `shared`, under its qualified name."""
     tables = {f"main.{name}": TABLES[name] for name in PUBLISHED}
     tables["history.forecast"] = replace(TABLES["forecast"], description="Every forecast, scenarios included.")
     for name in (*SUMMARIES, RETAINED_DRAWS):
@@ -46,7 +47,7 @@ def database_tables() -> dict[str, Table]:
         tables[f"history.{name}"] = replace(
             table, description=f"{table.description} {scope}", columns=(_FORECAST_ID, *table.columns)
         )
-    return tables
+    return {name: table for name, table in tables.items() if table.audience == "public" or not shared}
 
 
 def answers() -> Iterator[Answer]:
@@ -82,11 +83,12 @@ def create_table(connection: duckdb.DuckDBPyConnection, name: str, table: Table)
     connection.execute(";".join(statements))
 
 
-def create_answers(connection: duckdb.DuckDBPyConnection, comments: bool = True) -> None:
-    """Create the views and macros over the connection's tables."""
+def create_all(connection: duckdb.DuckDBPyConnection, shared: bool = False) -> None:
+    """Create every table, or those that may be `shared`, and the views and macros over them."""
+    for name, table in database_tables(shared).items():
+        create_table(connection, name, table)
     for answer in answers():
         connection.execute(answer.statement)
-        if comments:
-            connection.execute(f"COMMENT ON {answer.kind} {answer.name} IS {literal(answer.description)}")
-            for column, description in answer.columns.items() if answer.kind == "VIEW" else ():
-                connection.execute(f'COMMENT ON COLUMN {answer.name}."{column}" IS {literal(description)}')
+        connection.execute(f"COMMENT ON {answer.kind} {answer.name} IS {literal(answer.description)}")
+        for column, description in answer.columns.items() if answer.kind == "VIEW" else ():
+            connection.execute(f'COMMENT ON COLUMN {answer.name}."{column}" IS {literal(description)}')

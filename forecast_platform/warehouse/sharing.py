@@ -1,76 +1,52 @@
-"""The part of the database that may be shared. The report and exports see nothing else.
+"""What of the public view is still shared.
 
-Rules go by column name, so a table that is declared later is covered without a change here.
+The public view is computed from public inputs alone, so no row of it is filtered. But an input that was public can stop
+being so: a record goes, whole, when its scenario's file has changed or gone, or when a poll behind it has.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import duckdb
+import pandas as pd
 
-from forecast_platform.domain.bundled import bundled
 from forecast_platform.domain.home import Home
-from forecast_platform.domain.tables import SQL_TYPES, Table
-from forecast_platform.warehouse import schema
-from forecast_platform.warehouse.database import reading
-
-_FOLDERS = schema.literal(r"""(^|[\s'"(=])(~?/|[A-Za-z]:\\)([^/\\:;]*[^/\\:; ][/\\])+""")
-"""The folders of an absolute path. The slashes of a web address follow no space, so it stays whole."""
-_WITHHELD = "'Withheld, since it concerns a private poll.'"
+from forecast_platform.warehouse import archive
+from forecast_platform.warehouse.archive import Manifest
+from forecast_platform.warehouse.deleted_polls import OWN, PollName, deleted, poll_names
+from forecast_platform.warehouse.notices import Notice
 
 
-@contextmanager
-def shareable(home: Home, file: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection whose default database has the public tables, less all that is private, and the views over them.
+class Shared(NamedTuple):
+    """The records that stay, and the deleted polls on whose account others went."""
 
-    Given a file, that database is written there. Otherwise its tables are views, which cost nothing until read.
-    """
-    with reading(home, "whole") as connection:
-        connection.execute((bundled("sql") / "secrets.sql").read_text(encoding="utf-8"))
-        stored = _stored_columns(connection)
-        if file:
-            schema.attach_new(connection, file)
-        else:
-            connection.execute("USE memory; CREATE SCHEMA history")
-        for name, table in schema.database_tables().items():
-            if table.audience != "public":
-                continue
-            if file:
-                schema.create_table(connection, name, table)
-            rows = _public_rows(name, table, stored.get(name, []))
-            connection.execute(f"INSERT INTO {name} {rows}" if file else f"CREATE VIEW {name} AS {rows}")
-        schema.create_answers(connection, comments=bool(file))
-        if file:
-            connection.execute("CHECKPOINT")
-        yield connection
+    forecasts: list[Manifest]
+    notices: list[Notice]
+    deleted_polls: set[PollName]
 
 
-def _stored_columns(connection: duckdb.DuckDBPyConnection) -> dict[str, list[str]]:
-    """An earlier release may have published the database, without some of today's tables and columns."""
-    query = "SELECT schema_name || '.' || table_name, list(column_name) FROM duckdb_columns()"
-    return dict(connection.execute(f"{query} WHERE database_name = 'whole' GROUP BY ALL").fetchall())
-
-
-def _public_rows(name: str, table: Table, stored: list[str]) -> str:
-    values = ", ".join(
-        f'{_value(column.name) if column.name in stored else "NULL"}::{SQL_TYPES[column.type]} AS "{column.name}"'
-        for column in table.columns
+def still_shared(home: Home, forecasts: Sequence[Manifest], notices: Sequence[Notice]) -> Shared:
+    """Sort out the public view's records, by the home's files as they are now."""
+    lists = {one.digests[archive.OWN_POLLS] for one in forecasts if archive.OWN_POLLS in one.digests}
+    used = {digest: _polls(home, archive.OWN_POLLS, digest) for digest in lists}
+    once_shared = {poll for polls in (*used.values(), *(notice.own_polls for notice in notices)) for poll in polls}
+    newest = _polls(home, "forecast_polls", forecasts[-1].digests.get("forecast_polls")) if used else []
+    gone = deleted(home, once_shared, (poll for poll in newest if not poll.source.startswith(OWN)))
+    tainted = {digest for digest, polls in used.items() if not gone.isdisjoint(polls)}
+    return Shared(
+        [one for one in forecasts if one.digests.get(archive.OWN_POLLS) not in tainted and _as_written(home, one)],
+        [notice for notice in notices if gone.isdisjoint(notice.own_polls)],
+        gone,
     )
-    if not stored:
-        return f"SELECT {values} LIMIT 0"
-    conditions = ["private IS FALSE" if "private" in stored else "true"]
-    if "poll_id" in stored:
-        conditions.append("poll_id NOT IN (FROM secret_polls)")
-    else:
-        conditions += [f"{column} NOT IN (FROM secret_{column}s)" for column in ("firm", "source") if column in stored]
-    return f"SELECT {values} FROM whole.{name} WHERE {' AND '.join(conditions)}"
 
 
-def _value(column: str) -> str:
-    without_folders = rf"regexp_replace({column}, {_FOLDERS}, '\1', 'g')"
-    if column == "source":
-        return without_folders
-    if column in ("description", "reason"):
-        return f"if(regexp_matches({column}, (FROM secret_words)), {_WITHHELD}, {without_folders})"
-    return f'"{column}"'
+def _polls(home: Home, table: str, digest: str | None) -> list[PollName]:
+    file = archive.table_file(home, table, str(digest))
+    return poll_names(pd.read_parquet(archive.verified(file))) if file.exists() else []
+
+
+def _as_written(home: Home, forecast: Manifest) -> bool:
+    """Whether a scenario's file still reads as it did when it was run, and so still says that it is public."""
+    if forecast.scenario_digest is None:
+        return True
+    file = home.scenario(forecast.forecast["scenario"])
+    return file.is_file() and archive.digest_of(file) == forecast.scenario_digest

@@ -106,6 +106,15 @@ def test_scenarios_follow_their_file_and_the_baseline(daemon):
     assert daemon.tick() == []
 
 
+def test_a_deleted_scenario_leaves_the_report(daemon):
+    daemon.home.scenario("young vote").write_text("")
+    daemon.tick()
+    daemon.finish()
+    daemon.home.scenario("young vote").unlink()
+    assert daemon.tick() == [("publish", None)]
+    assert daemon.tick() == []
+
+
 def test_settings_are_followed(daemon):
     daemon.home.settings.write_text("drawz = 5")
     assert daemon.tick() == [] and "drawz" in daemon.skipped.skip_message

@@ -62,6 +62,17 @@ def test_scrambling_later_data_changes_nothing(demo_home, forecast, tmp_path):
     forecast("backtest", "--home", demo_home.root, "--election", 2021, "--days-out", 7, "--no-parts")
     scores = query(demo_home, "FROM backtest_scores WHERE election = '2021' AND days_out = 7")
     assert set(scores.model) == {"microsimulation", "no_change", "uniform_swing", "proportional_swing"}
+    assert (
+        set(scores.draws) == {600}
+        and '"estimator": "newton"' in scores.settings[0]
+        and scores.code_version.notna().all()
+    )
+    trial = ("backtest", "--home", demo_home.root, "--election", 2021, "--days-out", 7, "--no-parts", "--draws", 10)
+    assert "This is a trial" in forecast(*trial).stdout
+    assert "a trial" in forecast(*trial, "--write", demo_home.settings, status=1).stderr
+    pd.testing.assert_frame_equal(
+        query(demo_home, "FROM backtest_scores WHERE election = '2021' AND days_out = 7"), scores
+    )
 
     other = Home(tmp_path / "other")
     data = shutil.copytree(demo_home.data, tmp_path / "scrambled")

@@ -1,5 +1,6 @@
 """`forecast run` from end to end, on the demo."""
 
+import re
 import shutil
 
 import duckdb
@@ -21,7 +22,7 @@ from forecast_platform_tests.orchestration.homes import (
     value,
 )
 
-MAY_BE_EMPTY = {"poll_rejects", "crosstab_rejects", "house_changes"}
+MAY_BE_EMPTY = {"poll_rejects", "crosstab_rejects", "house_changes", "private_inputs"}
 
 
 @pytest.mark.parametrize("kind", ["demo", "real"])
@@ -50,7 +51,7 @@ def test_refresh_redoes_only_what_changed(demo_home, forecast):
     assert stored(demo_home) == before
     assert query(demo_home, "FROM history.forecast").forecast_id.tolist() == [first.forecast_id]
 
-    add_polls(demo_home, "mine.csv", ("Secret Soundings", TODAY, shifted(demo_home, 5)))
+    add_polls(demo_home, "public/mine.csv", ("Newcomer", TODAY, shifted(demo_home, 5)))
     with duckdb.connect(demo_home.database, read_only=True) as analyst:
         process = start("run", "--home", demo_home.root)
         output = process.communicate()[0]
@@ -60,11 +61,6 @@ def test_refresh_redoes_only_what_changed(demo_home, forecast):
     assert "pooled_vote" in redone
     assert not redone & {"population", "electorate", "vote_model", "turnout_model", "pool_scales", "riding_parameters"}
     assert share(demo_home, "LPC") < liberals - 0.001
-
-    forecast("export", "--home", demo_home.root, "--out", demo_home.root / "shared")
-    shared = [demo_home.report, *(file for file in (demo_home.root / "shared").rglob("*") if file.is_file())]
-    assert not [file for file in shared if b"Secret Soundings" in file.read_bytes()]
-    assert value(demo_home, "SELECT count(*) FROM polls WHERE firm = 'Secret Soundings'") == 1
 
 
 @pytest.mark.parametrize(
@@ -97,15 +93,30 @@ def test_scenarios_and_past_dates_leave_the_headline(demo_home, forecast, tmp_pa
     (tmp_path / "nothing.toml").write_text('description = "Still nothing"')
     forecast("run", "--home", demo_home.root, "--scenario", tmp_path / "nothing.toml", "--draws", 64)
     assert [file.read_text() for file in (demo_home.scenarios / "replaced").iterdir()] == [""]
-    forecast("run", "--home", demo_home.root, "--as-of", "2026-12-01")
+    sides = {"--as-of=2026-12-01": "past", "--as-of=2027-02-01": "future", "--draws=20": "fewer draws"}
+    for option, reason in sides.items():
+        assert re.search(
+            f"not the headline, since .*{reason}", forecast("run", "--home", demo_home.root, option).stdout
+        )
     assert headline(demo_home).forecast_id == first.forecast_id
+    assert first.forecast_id in demo_home.report.read_text()
     names = query(demo_home, "FROM history.forecast").scenario
-    assert sorted(names) == ["baseline", "baseline", "nothing", "nothing", "reference"]
+    assert sorted(names) == ["baseline"] * 4 + ["nothing", "nothing", "reference"]
+
+
+def test_a_wrong_date_holds_the_headline_no_longer_than_the_next_run(demo_home, forecast, monkeypatch):
+    first = headline(demo_home)
+    with monkeypatch.context() as patch:
+        patch.setenv("FORECAST_TODAY", "2027-06-01")
+        forecast("run", "--home", demo_home.root)
+    assert "not the headline" not in forecast("run", "--home", demo_home.root).stdout
+    assert headline(demo_home).as_of == first.as_of
+    assert value(demo_home, "SELECT max(as_of) FROM odds_over_time") == first.as_of
 
 
 def test_check_blocks_until_overridden(demo_home, forecast):
     first = headline(demo_home)
-    add_polls(demo_home, "swapped.csv", *((f"Firm {n}", TODAY, shifted(demo_home, 24)) for n in "ABCD"))
+    add_polls(demo_home, "public/swapped.csv", *((f"Firm {n}", TODAY, shifted(demo_home, 24)) for n in "ABCD"))
     assert "shares_plausible" in forecast("run", "--home", demo_home.root, status=1).output
     assert headline(demo_home).forecast_id == first.forecast_id
     assert f"Firm A, {TODAY}" in demo_home.report.read_text()

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from forecast_platform.cli import main
+from forecast_platform.report.edition import CHART_NAMES
 from forecast_platform_tests.warehouse.generated import PRIVATE_FIRM, SCRIPT_FIRM, week  # noqa: F401
 
 
@@ -29,7 +30,7 @@ def folder(export, tmp_path_factory):
 def test_no_file_holds_anything_private(folder):
     files = [file for file in folder.rglob("*") if file.is_file()]
     assert {file.suffix for file in files} == {".duckdb", ".csv", ".svg", ".png", ".html", ".md"}
-    secrets = [PRIVATE_FIRM, "hush.csv", "someone/", str(folder.parent)]
+    secrets = [PRIVATE_FIRM, "hush.csv", str(folder.parent)]
     assert [(file.name, word) for file in files for word in secrets if word.encode() in file.read_bytes()] == []
     assert not {"population", "synthetic_poll", "crosstabs", "poll_rejects"} & {file.stem for file in files}
 
@@ -61,6 +62,10 @@ def test_names_pick_tables_and_charts(export, tmp_path):
     export(tmp_path, "riding_draws", "seats")
     assert {file.name for file in tmp_path.rglob("*.*")} == {"riding_draws.csv", "seats.svg", "seats.png"}
     assert "nothing shareable is called 'population'" in export(tmp_path, "population").stderr
+
+
+def test_every_chart_is_known_by_its_name(folder):
+    assert all(CHART_NAMES.fullmatch(file.stem) for file in (folder / "charts").iterdir())
 
 
 def test_a_home_is_never_overwritten(export, week):  # noqa: F811

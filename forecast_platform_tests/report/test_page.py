@@ -6,11 +6,18 @@ import shutil
 import pytest
 
 from forecast_platform.domain.home import Home
-from forecast_platform.report.page import write_report
+from forecast_platform.report.page import write_reports
 from forecast_platform.warehouse.history import record_forecast
 from forecast_platform.warehouse.notices import record_notice
 from forecast_platform.warehouse.publish import publish
-from forecast_platform_tests.warehouse.generated import PRIVATE_FIRM, SCRIPT_FIRM, forecast_frames, stored
+from forecast_platform_tests.warehouse.generated import (
+    PRIVATE_FIRM,
+    SCRIPT_FIRM,
+    forecast_frames,
+    record,
+    record_frames,
+    stored,
+)
 from forecast_platform_tests.warehouse.generated import week as week
 
 DRAWN = "body[data-drawn=true]"
@@ -18,7 +25,7 @@ DRAWN = "body[data-drawn=true]"
 
 @pytest.fixture(scope="module")
 def report(week):
-    write_report(week.home)
+    write_reports(week.home)
     return week.home.report
 
 
@@ -53,16 +60,40 @@ def page(visit, report):
 def test_the_file_is_small_and_private(report):
     text = report.read_text(encoding="utf-8")
     assert len(text.encode()) < 5_000_000
-    assert not [word for word in (PRIVATE_FIRM, "someone", SCRIPT_FIRM) if word in text]
+    assert not [word for word in (PRIVATE_FIRM, "hush", SCRIPT_FIRM) if word in text]
 
 
 def test_it_is_rewritten_only_when_changed_or_damaged(week, report):
     written, whole = report.stat().st_mtime_ns, report.read_bytes()
-    write_report(week.home)
+    write_reports(week.home)
     assert report.stat().st_mtime_ns == written
     report.write_bytes(whole.replace(b"Liberal", b"Lxberal"))
-    write_report(week.home)
+    write_reports(week.home)
     assert report.read_bytes() == whole
+
+
+def test_it_is_rewritten_when_any_code_changes(week, report, monkeypatch):
+    written = report.stat().st_mtime_ns
+    monkeypatch.setattr("forecast_platform.report.page._code_digest", lambda: "a stricter sharing.py")
+    write_reports(week.home)
+    assert report.stat().st_mtime_ns > written
+
+
+def test_the_private_report_is_marked_and_goes_when_it_adds_nothing(report, visit, tmp_path):
+    home = Home(tmp_path)
+    for script in report.parent.glob(".vega-*"):
+        shutil.copy(script, tmp_path)
+    record(home, "public")
+    record_forecast(home, stored(home, forecast_frames("private", swing=0.1)), 2, public_id="public")
+    write_reports(home)
+    page = visit(home.private_report, 360)
+    assert page.title().startswith("PRIVATE") and "do not share" in page.locator(".caution").first.inner_text()
+    assert PRIVATE_FIRM in page.inner_text("#poll-table")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert "PRIVATE" not in home.report.read_text() and PRIVATE_FIRM not in home.report.read_text()
+    record(home, "public")
+    write_reports(home)
+    assert not home.private_report.exists()
 
 
 def test_every_chart_is_drawn_and_lines_are_named(page):
@@ -76,6 +107,9 @@ def test_the_figures_are_the_forecasts(page, week):
     chance = week.latest["seat_forecast"].p_majority[0]
     assert page.locator(".odds > div").first.inner_text().split() == ["Liberal", "majority", f"{chance:.0%}"]
     assert page.locator("#averages tbody tr").first.inner_text().split()[:4] == ["LPC", "39.4", "39.0", "38.6"]
+    seats = round(week.latest["seat_forecast"].seats_mean[0])
+    assert f"LPC {seats} (" in page.locator("[data-chart=seats]").text_content()
+    assert page.locator("#standings tbody tr", has_text="LPC").locator("b").inner_text() == str(seats)
     assert "Demo" in page.title()
     details = page.evaluate("[...document.querySelectorAll('template')].map(one => one.content.textContent).join()")
     assert not re.findall(r"(?<![\d.])(?:0|100)%|\bnan\b|\bNaN\b", page.inner_text("body") + details)
@@ -143,11 +177,11 @@ def test_a_first_stale_forecast_with_no_polls_or_boundaries(report, visit, tmp_p
     for name in ("polls", "poll_shares", "house_effects", "boundaries", "riding_profiles", "group_forecast", "members"):
         frames[name] = frames[name].iloc[:0]
     frames["freshness"] = frames["freshness"].assign(newest_date=None, age_days=None, stale=True)
-    record_forecast(home, stored(home, frames), 1)
-    record_notice(home, "override", "The page was split in two.")
-    record_notice(home, "blocked", "The page lost <90> polls.")
+    record_frames(home, frames)
+    record_notice(home.public_view, "override", "The page was split in two.")
+    record_notice(home.public_view, "blocked", "The page lost <90> polls.")
     publish(home)
-    write_report(home)
+    write_reports(home)
     page = visit(home.report, 360)
     assert page.locator(".caution").all_inner_texts() == [
         "This forecast is stale. A check blocked the latest refresh: The page lost <90> polls."

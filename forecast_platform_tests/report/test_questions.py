@@ -32,10 +32,10 @@ def scenario_file(tmp_path, monkeypatch):
     Path("ontario.toml").write_text(re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])
 
 
-def test_the_scenario_reaches_the_report(demo_home, forecast, scenario_file):
+def test_the_scenario_reaches_the_private_report(demo_home, forecast, scenario_file):
     forecast(*next(words for words in COMMANDS if words[0] == "run"), "--home", demo_home.root)
     assert query(demo_home, "FROM scenario_effects WHERE party = 'LPC'").vote_share_change[0] > 0.01
-    assert "Five points move" in demo_home.report.read_text(encoding="utf-8")
+    assert "Five points move" in demo_home.private_report.read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
@@ -43,4 +43,4 @@ def test_the_whole_guide_on_real_data(real_home, forecast, scenario_file):
     forecast("run", "--as-of", "2026-10-10", "--home", real_home.root)
     for words in COMMANDS:
         assert "(no rows)" not in forecast(*words, "--home", real_home.root).stdout, words
-    assert Path("for-publication/charts/scenarios.png").exists()
+    assert Path("for-publication/charts/seats.png").exists()

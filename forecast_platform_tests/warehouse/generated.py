@@ -13,8 +13,9 @@ from forecast_platform.domain.home import Home
 from forecast_platform.domain.regions import POLLING_REGIONS, PROVINCES
 from forecast_platform.domain.tables import TABLES
 from forecast_platform.warehouse.database import reading
-from forecast_platform.warehouse.history import record_forecast, record_scores
+from forecast_platform.warehouse.history import record_forecast
 from forecast_platform.warehouse.publish import publish
+from forecast_platform.warehouse.scores import record_scores
 from forecast_platform.warehouse.store import write_table
 
 PARTIES = ["LPC", "CPC", "NDP", "BQ", "GPC", "OTH"]
@@ -30,7 +31,7 @@ NAMES = {
 SCRIPT_FIRM = "<script>window.hacked=1</script>"
 FIRMS = ["Firm A", "=HYPERLINK(1)", SCRIPT_FIRM]
 PRIVATE_FIRM = "Secret Insights"
-MACHINE_FOLDER = "/home/someone/my polls"
+TODAY = "2027-01-02"
 _FILLERS = {"text": "x", "category": "x", "integer": 0, "number": 0.0, "boolean": False, "date": "2026-01-01"}
 
 
@@ -107,8 +108,8 @@ def _elections(ridings, swing, draws):
 def _polling(as_of):
     days, regions = pd.date_range("2026-08-02", as_of, freq="3D"), ["CA", *POLLING_REGIONS]
     polls = grid(end_date=days, region=["CA", "QC"])
-    polls = polls.assign(firm=[FIRMS[row // 2 % 3] for row in polls.index], source=f"{MACHINE_FOLDER}/public.csv")
-    secret = {"end_date": days[-1], "region": "CA", "firm": PRIVATE_FIRM, "source": f"{MACHINE_FOLDER}/hush.csv"}
+    polls = polls.assign(firm=[FIRMS[row // 2 % 3] for row in polls.index], source="polls/public.csv")
+    secret = {"end_date": days[-1], "region": "CA", "firm": PRIVATE_FIRM, "source": "home/polls/hush.csv"}
     polls = pd.concat([polls, pd.DataFrame([secret])], ignore_index=True).assign(election="46", sample_size=1200)
     polls["poll_id"] = polls.firm + polls.end_date.astype(str) + polls.region
     polls = polls.assign(private=polls.firm == PRIVATE_FIRM, known_date=polls.end_date)
@@ -155,7 +156,7 @@ def _frames(as_of, swing, draws):
         "inputs": pd.DataFrame(
             {
                 "input": ["census", "crosstabs"],
-                "description": [f"Read from {MACHINE_FOLDER}/profile.zip", f"Targets from {PRIVATE_FIRM}"],
+                "description": ["Read from profile.zip", "Targets from Firm A"],
                 "status": ["stand-in", "used"],
             }
         ),
@@ -163,7 +164,7 @@ def _frames(as_of, swing, draws):
     return {name: filled(name, frame) for name, frame in frames.items()}
 
 
-def forecast_frames(forecast_id="a", as_of="2027-01-02", swing=0.0, draws=200, **row):
+def forecast_frames(forecast_id="a", as_of=TODAY, swing=0.0, draws=200, **row):
     """Every table of a forecast. Keywords set columns of its `forecast` row."""
     frames = {name: frame.copy() for name, frame in _frames(as_of, swing, draws).items()}
     seats = len(frames["ridings"])
@@ -180,6 +181,11 @@ def forecast_frames(forecast_id="a", as_of="2027-01-02", swing=0.0, draws=200, *
         "seats": seats,
         "majority": seats // 2 + 1,
         "industry_corrected": True,
+        "live": as_of == TODAY,
+        "rehearsal": False,
+        "settings": "{}",
+        "code_version": "1+abc",
+        "side_question": None if as_of == TODAY else "past",
         "requested_at": dt.datetime.now(dt.UTC).replace(tzinfo=None),
     }
     return frames | {"forecast": filled("forecast", pd.DataFrame([usual | row]))}
@@ -193,18 +199,34 @@ def stored(home, frames):
     return {name: folder / f"{name}.parquet" for name in frames}
 
 
-def record(home, *arguments, keep_draws=2, **keywords):
-    frames = forecast_frames(*arguments, **keywords)
-    record_forecast(home, stored(home, frames), keep_draws)
+def without_private(frames):
+    polls = frames["polls"][~frames["polls"].private]
+    shares, effects = frames["poll_shares"], frames["house_effects"]
+    return frames | {
+        "polls": polls,
+        "poll_shares": shares[shares.poll_id.isin(polls.poll_id)],
+        "house_effects": effects[effects.firm.isin(polls.firm)],
+    }
+
+
+def record_frames(home, frames, keep_draws=2, **marks):
+    """Record a forecast in both views, the public one without the private poll."""
+    record_forecast(home.public_view, stored(home, without_private(frames)), keep_draws, **marks)
+    record_forecast(home, stored(home, frames), keep_draws, **marks)
     return frames
 
 
-def score(home, election="2021", value=0.2):
+def record(home, *arguments, keep_draws=2, **keywords):
+    return record_frames(home, forecast_frames(*arguments, **keywords), keep_draws)
+
+
+def score(home, election="2021", value=0.2, draws=200, seed=1, trial=False):
     cases = {"election": [election], "days_out": [1], "model": ["microsimulation", "uniform_swing"]}
     scores = grid(**cases, metric=["brier"]).assign(value=value)
     bins = grid(**cases, bin=range(10)).assign(candidates=40, predicted=lambda rows: (rows.bin + 0.5) / 10)
     frames = {"backtest_scores": scores, "backtest_calibration": bins.assign(observed=bins.predicted**1.1)}
-    record_scores(home, stored(home, {name: filled(name, frame) for name, frame in frames.items()}))
+    for view in home.views:
+        record_scores(view, frames, {"draws": draws, "seed": seed, "code_version": "1+abc"}, trial)
 
 
 def record_a_week(home):

@@ -7,7 +7,7 @@ from duckdb import InvalidInputException
 from forecast_platform.warehouse import schema
 from forecast_platform.warehouse.history import record_forecast
 from forecast_platform.warehouse.publish import publish
-from forecast_platform_tests.warehouse.generated import forecast_frames, query, record, stored
+from forecast_platform_tests.warehouse.generated import forecast_frames, query, record, record_frames, stored
 
 
 def test_every_statement_in_the_sql_files_is_published():
@@ -18,9 +18,24 @@ def test_every_statement_in_the_sql_files_is_published():
 def test_who_wins_says_what_its_odds_mean(week):
     first = query(week.home, "FROM who_wins").iloc[0]
     expected = week.latest["seat_forecast"].nlargest(1, "seats_mean").iloc[0]
-    assert (first.party, first.seats, first.p_majority) == (expected.party, expected.seats_p50, expected.p_majority)
+    assert (first.party, first.seats, first.p_majority) == (
+        expected.party,
+        round(expected.seats_mean),
+        expected.p_majority,
+    )
     assert (first.meaning, first.poll_age_days) == ("if held on 2027-01-02", 0)
     assert "polls AB" in query(week.home, "FROM status").stale_inputs[0]
+
+
+@pytest.mark.parametrize(("age", "reason"), [(70, "is 70 days old"), (None, "no national poll")])
+def test_old_polls_make_the_forecast_stale(home, age, reason):
+    frames = forecast_frames()
+    frames["freshness"] = frames["freshness"].assign(age_days=age, stale=True)
+    record_frames(home, frames)
+    publish(home)
+    status = query(home, "FROM status").iloc[0]
+    assert (status.stale, status.stale_kind) == (True, "polls") and reason in status.stale_reason
+    assert query(home, "FROM who_wins").stale.all()
 
 
 def test_standings_count_crossings_and_vacancies(week):
@@ -93,6 +108,27 @@ def test_a_scenario_is_compared_with_its_own_baseline(week):
     effects = query(week.home, "FROM scenario_effects").set_index("party").seats_change
     expected = forecast_frames(swing=0.1)["seat_forecast"].seats_mean - week.latest["seat_forecast"].seats_mean
     assert list(effects[week.latest["seat_forecast"].party]) == pytest.approx(list(expected))
+
+
+def test_a_scenario_is_never_shown_beside_another_baseline(home):
+    record(home, "first")
+    record(home, "what-if", swing=0.1, scenario="surge", baseline_id="first")
+    record(home, "second", swing=-0.1)
+    publish(home)
+    assert query(home, "FROM scenario_effects").empty
+    assert set(query(home, "FROM scenario_runs").baseline_id) == {"first"}
+
+
+def test_odds_over_time_leave_out_side_questions(home):
+    record(home, "past", "2026-12-26")
+    record(home, "today")
+    record(home, "past trial", "2026-12-26", draws=20, side_question="past draws")
+    record(home, "lone trial", "2026-12-20", draws=20, side_question="past draws")
+    record(home, "other seed", seed=2, side_question="seed")
+    record(home, "ahead", "2027-02-01", side_question="future")
+    record(home, "rehearsed", "2026-12-28", live=True, side_question=None, rehearsal=True)
+    publish(home)
+    assert list(query(home, "FROM daily_forecasts").forecast_id) == ["past", "today"]
 
 
 def test_what_changed_names_the_polls_and_keeps_horizons_apart(home):

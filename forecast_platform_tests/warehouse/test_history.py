@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 from forecast_platform.domain.errors import ForecastError
-from forecast_platform.warehouse import archive
 from forecast_platform.warehouse.history import forecast_table, forecasts, record_forecast
 from forecast_platform.warehouse.publish import publish
+from forecast_platform.warehouse.selection import select
 from forecast_platform_tests.warehouse.generated import forecast_frames, query, record, stored
 
 
 def headline(home):
-    return archive.headline(archive.manifests(home)).id
+    return select(home).headline.id
 
 
 def test_a_forecast_reads_back_after_the_store_is_deleted(home):
@@ -33,19 +33,6 @@ def test_an_empty_history_has_no_forecasts(home):
     assert not home.database.exists()
     with pytest.raises(ForecastError, match="no forecast 'a'"):
         forecast_table(home, "a", "seat_forecast")
-
-
-def test_the_headline_is_the_latest_dated_baseline_last_asked_for(home):
-    record(home, "today", requested_at="2027-01-02 10:00")
-    record(home, "past", "2026-12-26", requested_at="2027-01-02 11:00")
-    record(home, "scenario", scenario="surge", requested_at="2027-01-02 12:00")
-    record(home, "slow", requested_at="2027-01-02 09:00")
-    assert headline(home) == "today"
-    record(home, "slow", requested_at="2027-01-02 10:00:00.5")
-    assert headline(home) == "slow"
-    record(home, "slow", requested_at="2027-01-02 08:00")
-    assert headline(home) == "slow"
-    assert len(forecasts(home)) == 4
 
 
 def test_summaries_stay_and_draws_are_kept_for_the_newest_and_the_headline(home):

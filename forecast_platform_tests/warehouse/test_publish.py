@@ -17,7 +17,8 @@ from forecast_platform.domain.home import Home
 from forecast_platform.warehouse import archive, schema
 from forecast_platform.warehouse.history import forecast_table, forecasts, record_forecast
 from forecast_platform.warehouse.notices import record_notice
-from forecast_platform.warehouse.publish import publish, substance
+from forecast_platform.warehouse.publish import publish
+from forecast_platform.warehouse.selection import select
 from forecast_platform_tests.warehouse.generated import forecast_frames, query, record, score, stored
 
 
@@ -100,6 +101,20 @@ def test_scores_replace_their_own_case_and_need_no_forecast(home):
     assert query(home, "FROM who_wins").empty
 
 
+def test_a_trial_never_replaces_better_scores(home):
+    def kept():
+        publish(home)
+        return query(home, "SELECT DISTINCT value, draws, seed, code_version FROM backtest_scores").values.tolist()
+
+    score(home, value=0.5, draws=10, trial=True)
+    score(home, value=0.4, draws=20, trial=True)
+    assert kept() == [[0.4, 20, 1, "1+abc"]]
+    score(home, value=0.3, draws=200)
+    score(home, value=0.2, draws=10, trial=True)
+    score(home, value=0.1, draws=200, seed=2, trial=True)
+    assert kept() == [[0.3, 200, 1, "1+abc"]]
+
+
 def test_history_from_another_release_still_opens(home):
     frames = forecast_frames("old")
     del frames["freshness"], frames["tipping_points"]
@@ -173,10 +188,10 @@ def test_a_notice_marks_the_headline_until_a_later_one_is_published(home):
     assert len(query(home, "FROM notices")) == 3
 
 
-def test_asking_again_changes_the_substance_only_if_it_clears_a_notice(home):
+def test_asking_again_changes_the_answers_only_if_it_clears_a_notice(home):
     def published():
         assert publish(home)
-        return substance(home)
+        return select(home).answers_digest()
 
     record(home)
     first = published()
@@ -186,15 +201,14 @@ def test_asking_again_changes_the_substance_only_if_it_clears_a_notice(home):
     blocked = published()
     record(home)
     cleared = published()
-    flip_a_byte(home.database)
-    assert len({first, blocked, cleared, substance(home)}) == 4
+    assert len({first, blocked, cleared}) == 3
 
 
 _FULL_DISK = """
 import resource, signal, sys
 from pathlib import Path
 from forecast_platform.domain.home import Home
-from forecast_platform.warehouse.publish import publish, substance
+from forecast_platform.warehouse.publish import publish
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), int(sys.argv[2])))
 publish(Home(Path(sys.argv[1])))

@@ -1,53 +1,121 @@
-"""Nothing private is in the shareable part of the database."""
+"""What stops being public leaves everything that is shared."""
 
-import duckdb
 import pandas as pd
 import pytest
 
-from forecast_platform.warehouse import schema
+from forecast_platform.domain.errors import ForecastError
+from forecast_platform.warehouse import archive
 from forecast_platform.warehouse.history import record_forecast
 from forecast_platform.warehouse.notices import record_notice
-from forecast_platform.warehouse.publish import publish
-from forecast_platform.warehouse.sharing import shareable
-from forecast_platform_tests.warehouse.generated import PRIVATE_FIRM, filled, forecast_frames, record, stored
+from forecast_platform.warehouse.selection import select
+from forecast_platform.warehouse.withdrawal import set_withdrawn
+from forecast_platform_tests.warehouse.generated import forecast_frames, record, record_frames, stored, without_private
+
+HEADER = "firm,end_date,region,sample_size,LPC,CPC,NDP,BQ,GPC"
+ROW = "Mine,2026-12-20,CA,1000,40,36,13,7,3"
 
 
-def all_text(connection):
-    names = [name for name, table in schema.database_tables().items() if table.audience == "public"]
-    return "".join(str(connection.execute(f"FROM {name}").fetchall()) for name in names if "draws" not in name)
+def published(home):
+    return [one.id for one in select(home).forecasts]
 
 
-def test_private_rows_tables_and_paths_stay_out(week):
-    with shareable(week.home) as connection:
-        text = all_text(connection)
-        assert connection.execute("SELECT count(*) FROM polls").fetchone() == (len(week.latest["polls"]) - 1,)
-        assert connection.execute("SELECT count(*) FROM poll_shares").fetchone() == (
-            len(week.latest["poll_shares"]) - 6,
-        )
-        with pytest.raises(duckdb.CatalogException):
-            connection.execute("FROM population")
-    assert not [secret for secret in (PRIVATE_FIRM, "hush", "someone", "my polls") if secret in text]
-    assert all(kept in text for kept in ("Firm A", "'public.csv'", "Read from profile.zip"))
+def with_own_poll(forecast_id, source="home/polls/public/mine.csv", end_date="2026-12-20"):
+    frames = forecast_frames(forecast_id, swing=0.1)
+    frames["polls"].loc[0, ["firm", "end_date", "region", "source"]] = "Mine", pd.Timestamp(end_date), "CA", source
+    return frames
 
 
-def test_a_poll_made_private_later_leaves_old_forecasts_too(home):
-    record(home, "before", "2026-12-26")
-    frames = forecast_frames("after")
-    frames["polls"].loc[0, "private"] = True
-    frames["polls"].loc[2, ["firm", "election"]] = PRIVATE_FIRM, "2025"
-    frames["synthetic_poll_fit"] = filled("synthetic_poll_fit", pd.DataFrame({"private": [True, False]}))
-    record_forecast(home, stored(home, frames), 1)
+@pytest.fixture
+def file(home):
+    """A public poll file, behind the second of two forecasts."""
+    file = home.polls / "public" / "mine.csv"
+    file.parent.mkdir(parents=True)
+    file.write_text(f"{HEADER}\n{ROW}\n")
+    record(home, "before")
+    record_frames(home, with_own_poll("after"))
+    record_notice(home.public_view, "override", "Mine, 2026-12-20, is far off.")
+    record_notice(home.public_view, "override", "The page was split in two.")
+    assert published(home.public_view) == ["before", "after"]
+    return file
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda file: file.unlink(),
+        lambda file: file.rename(file.parents[1] / file.name),
+        lambda file: file.write_text(f"{HEADER},private\n{ROW},yes\n"),
+        lambda file: file.write_text(f"{HEADER}\n{ROW.replace('Mine', 'Other')}\n"),
+    ],
+    ids=["deleted", "moved", "marked private", "row replaced"],
+)
+def test_a_deleted_poll_takes_its_forecasts_and_notices_with_it(home, file, change):
+    change(file)
+    shared = select(home.public_view)
+    assert shared.headline.id == "before" and published(home.public_view) == ["before"]
+    assert [notice.reason for notice in shared.notices] == ["The page was split in two."]
+    assert published(home) == ["before", "after"] and len(select(home).notices) == 2
+    file.write_text(f"{HEADER}\n{ROW}\n")
+    assert select(home.public_view).headline.id == "after"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda home, file: file.rename(file.with_name("renamed.csv")),
+        lambda home, file: file.write_text(f"{HEADER}\n{ROW.replace('40,36', '41,35')}\n"),
+        lambda home, file: file.write_text("half saved"),
+        lambda home, file: home.settings.write_text("drawz = 1"),
+        lambda home, file: home.settings.write_text('firm_aliases = { Mine = "Mine Research" }'),
+        lambda home, file: (file.unlink(), record_frames(home, with_own_poll("later", "wikipedia/46.html"))),
+        lambda home, file: record_frames(
+            home, with_own_poll("later", "home/polls/public/mine.csv (corrected)", "2026-12-21")
+        ),
+    ],
+    ids=["renamed", "figures mended", "unreadable", "bad settings", "aliased", "now on Wikipedia", "redated"],
+)
+def test_housekeeping_withdraws_nothing(home, file, change):
+    change(home, file)
+    assert published(home.public_view) == published(home)
+
+
+def test_a_scenario_is_shared_only_while_its_file_reads_the_same(home):
+    record(home, "headline")
+    record(home, "side", "2026-12-26", scenario="reference")
+    (file := home.scenario("surge")).parent.mkdir()
+    file.write_text("public = true")
+    for name, baseline in (("what-if", "headline"), ("past what-if", "side")):
+        frames = forecast_frames(name, scenario="surge", baseline_id=baseline)
+        record_frames(home, frames, keep_draws=9, scenario_digest=archive.digest_of(file))
+    assert len(published(home.public_view)) == 4
+    file.write_text("public = false")
+    assert published(home.public_view) == ["headline"]
+    file.unlink()
+    assert published(home.public_view) == ["headline"] and len(published(home)) == 4
+
+
+def test_a_withdrawn_forecast_stays_out_with_its_scenarios_and_its_public_twin(home):
+    record(home, "first", keep_draws=1)
+    record_forecast(home.public_view, stored(home, without_private(forecast_frames("public", swing=0.1))), 1)
+    tables = stored(home, forecast_frames("private", swing=0.2))
+    record_forecast(home, tables, 1, public_id="public")
+    record_forecast(home, stored(home, forecast_frames("what-if", scenario="surge", baseline_id="private")), 1)
+    set_withdrawn(home, "private", True)
+    record_forecast(home, tables, 1, public_id="public")
+    assert [(published(view), select(view).headline.id) for view in home.views] == [(["first"], "first")] * 2
+    set_withdrawn(home, "private", False)
+    assert [select(view).headline.id for view in home.views] == ["public", "private"]
+    with pytest.raises(ForecastError, match="no forecast 'other'"):
+        set_withdrawn(home, "other", True)
+
+
+def test_a_public_notice_names_no_folder_and_a_private_one_is_not_shared(home):
     reasons = {
         "/srv/a b/46.html, row 3: see https://example.org/a/b": "46.html, row 3: see https://example.org/a/b",
         r"cannot read 'C:\Users\me\x.csv'; see ~/polls/y.csv": "cannot read 'x.csv'; see y.csv",
-        f"{PRIVATE_FIRM.upper()} has LPC 99": "Withheld, since it concerns a private poll.",
-        "polls/hush.csv, row 2: 61": "Withheld, since it concerns a private poll.",
     }
     for reason in reasons:
-        record_notice(home, "blocked", reason)
-    publish(home)
-    with shareable(home) as connection:
-        assert frames["polls"].poll_id[0] not in all_text(connection)
-        assert PRIVATE_FIRM not in set(connection.execute("FROM house_effects").df().firm)
-        assert len(connection.execute("FROM synthetic_poll_fit").fetchall()) == 1
-        assert list(connection.execute("FROM notices").df().reason) == list(reasons.values())
+        record_notice(home.public_view, "blocked", reason)
+    record_notice(home, "blocked", "Secret")
+    assert [notice.reason for notice in select(home.public_view).notices] == list(reasons.values())
+    assert [notice.reason for notice in select(home).notices] == [*reasons.values(), "Secret"]

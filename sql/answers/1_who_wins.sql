@@ -1,10 +1,14 @@
--- One row that says what the headline means, how fresh it is, and why it is stale if a later refresh was not published.
+-- One row that says what the headline means, how fresh it is, and whether and why it is stale.
 CREATE VIEW status AS
 WITH holding AS (
     SELECT notices.* FROM notices, forecast AS f
     WHERE kind <> 'override' AND noticed_at > f.requested_at
         AND coalesce(notices.as_of, f.as_of) >= least(f.as_of, f.requested_at::DATE)
     ORDER BY noticed_at DESC LIMIT 1
+),
+unpolled AS (
+    SELECT coalesce('The newest national poll is ' || age_days || ' days old.', 'There is no national poll yet.') AS reason
+    FROM freshness WHERE input = 'polls' AND region = 'CA' AND stale
 )
 SELECT
     f.election,  -- The election being forecast.
@@ -16,16 +20,16 @@ SELECT
     f.as_of - f.newest_poll AS poll_age_days,  -- Days from then to the as-of date.
     (SELECT string_agg(input || ' ' || region, ', ' ORDER BY input DESC, region)
         FROM freshness WHERE freshness.stale) AS stale_inputs,  -- The polls and crosstabs that are old or missing.
-    holding.kind IS NOT NULL AS stale,  -- Whether a later refresh was held back.
-    holding.kind AS stale_kind,  -- blocked, failed or frozen.
-    holding.reason AS stale_reason  -- Why it was held back.
-FROM forecast AS f LEFT JOIN holding ON true;
+    coalesce(holding.reason, unpolled.reason) IS NOT NULL AS stale,  -- Whether a later refresh was held back, or the national polls are old.
+    coalesce(holding.kind, if(unpolled.reason IS NULL, NULL, 'polls')) AS stale_kind,  -- blocked, failed or frozen; or else polls.
+    coalesce(holding.reason, unpolled.reason) AS stale_reason  -- Why, in words.
+FROM forecast AS f LEFT JOIN holding ON true LEFT JOIN unpolled ON true;
 
 -- Seat ranges and odds for each party, with the date and the age of the newest poll.
 CREATE VIEW who_wins AS
 SELECT
     party,  -- Party code.
-    seats_p50 AS seats,  -- Median number of seats.
+    round_even(seats_mean, 0)::INTEGER AS seats,  -- Mean number of seats, rounded: the figure that every output gives.
     seats_p10,  -- 10th percentile of seats.
     seats_p90,  -- 90th percentile of seats.
     p_majority,  -- Probability of more than half of the seats.
@@ -34,7 +38,7 @@ SELECT
     as_of,  -- The forecast uses only what was known on this day.
     meaning,  -- The day that the odds are for, in words.
     poll_age_days,  -- Age of the newest poll on the as-of date.
-    stale  -- Whether a later refresh was held back; the view status says why.
+    stale  -- Whether a later refresh was held back, or the national polls are old; the view status says which.
 FROM seat_forecast, status
 ORDER BY seats_mean DESC;
 

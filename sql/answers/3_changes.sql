@@ -1,12 +1,18 @@
--- Each day's last baseline of the headline's election, a live one before any rerun. "If held today" and election-day odds stay apart.
+-- Each day's last baseline of the headline's election, up to the headline's date: a live one before any rerun, and a
+-- trial only where the headline is as much of one. "If held today" and election-day odds stay apart.
 CREATE VIEW daily_forecasts AS
 SELECT
     h.as_of,  -- The as-of date.
     h.horizon,  -- today (if the vote were held on the as-of date) or election_day.
     h.forecast_id  -- The forecast; see history.forecast.
-FROM history.forecast AS h
-WHERE h.scenario = 'baseline' AND h.election = (SELECT election FROM main.forecast)
-QUALIFY row_number() OVER (PARTITION BY h.as_of, h.horizon ORDER BY h.live DESC, h.requested_at DESC) = 1
+FROM history.forecast AS h, main.forecast AS f
+WHERE h.scenario = 'baseline' AND h.election = f.election AND h.as_of <= f.as_of
+    AND (NOT regexp_matches(coalesce(h.side_question, ''), 'draws|seed') OR (h.draws >= f.draws AND h.seed = f.seed))
+    AND (coalesce(h.side_question, '') NOT LIKE '%future%' OR h.forecast_id = f.forecast_id)
+    AND (h.rehearsal IS NOT TRUE OR f.rehearsal)
+QUALIFY row_number() OVER (
+    PARTITION BY h.as_of, h.horizon
+    ORDER BY h.forecast_id = f.forecast_id DESC, h.side_question IS NULL DESC, h.live DESC, h.requested_at DESC) = 1
 ORDER BY h.as_of, h.horizon;
 
 -- Seats, vote and odds by day.

@@ -42,10 +42,11 @@ def polls(
     whole_calendar: Calendar,
     drop_firms: tuple[str, ...],
     firm_aliases: dict[str, str],
+    with_private: bool,
     today: dt.date,
 ) -> Frames:
     """Wikipedia's pages and all poll files in one table, with the user's edits applied and each poll counted once."""
-    return collect_polls(data, home, whole_calendar, drop_firms, firm_aliases, today=today)
+    return collect_polls(data, home, whole_calendar, drop_firms, firm_aliases, with_private, today)
 
 
 @stage(
@@ -60,10 +61,11 @@ def crosstabs(
     whole_calendar: Calendar,
     drop_firms: tuple[str, ...],
     firm_aliases: dict[str, str],
+    with_private: bool,
     today: dt.date,
 ) -> Frames:
     """Published vote shares by region and demographic group."""
-    return collect_crosstabs(data, home, whole_calendar, drop_firms, firm_aliases, today=today)
+    return collect_crosstabs(data, home, whole_calendar, drop_firms, firm_aliases, with_private, today)
 
 
 @stage(

@@ -1,0 +1,90 @@
+"""What `forecast run` says of a recorded forecast: its figures, whether it is the headline, and what is shared."""
+
+import click
+import pandas as pd
+
+from forecast_platform.commands.terminal import print_seats
+from forecast_platform.domain.home import Home
+from forecast_platform.warehouse import archive, headline
+from forecast_platform.warehouse.archive import Manifest
+from forecast_platform.warehouse.history import forecast_table
+from forecast_platform.warehouse.selection import Selection, select
+from forecast_platform.warehouse.sharing import still_shared
+
+MOST_NAMED = 5
+_DEPARTURES = {
+    headline.PAST: "it is dated in the past",
+    headline.FUTURE: "it is dated in the future",
+    headline.ELECTION_DAY: "its election day is not the one in the settings",
+    headline.DRAWS: "it has fewer draws than the settings",
+    headline.SEED: "its seed is not the one in the settings",
+}
+
+
+def describe(home: Home, forecast_id: str) -> None:
+    """Print a recorded forecast of the private view, and what became of it."""
+    manifest = archive.read_manifest(archive.manifest_file(home, forecast_id))
+    forecast = forecast_table(home, forecast_id, "forecast").iloc[0]
+    seats, baseline = (forecast_table(home, key, "seat_forecast") for key in (forecast_id, forecast.baseline_id))
+    print_seats(forecast, seats, None if forecast.baseline_id == forecast_id else baseline)
+    inputs = forecast_table(home, forecast_id, "inputs")
+    for row in inputs[inputs.status.isin(["later", "provisional"])].itertuples():
+        note = "published after the as-of date" if row.status == "later" else "provisional"
+        click.echo(f"Note: {row.description} ({note})")
+    for line in (*_standing(manifest, select(home)), *_left_out(home, manifest), *_deleted(home)):
+        click.echo(line)
+    click.echo(f"Forecast: {forecast_id}\nDatabase: {home.database}")
+    for label, file in (("Report:  ", home.report), ("Private: ", home.private_report)):
+        if file.exists():
+            click.echo(f"{label} {file}")
+
+
+def _standing(manifest: Manifest, published: Selection) -> list[str]:
+    """Why these figures are not the headline, unless they are."""
+    row, lead = manifest.forecast, published.headline
+    if manifest.id not in {one.id for one in published.forecasts}:
+        withdrawn = manifest.id if manifest.withdrawn else row["baseline_id"]
+        return [
+            f"This is not the headline: it is withdrawn. `forecast withdraw --undo {withdrawn}` publishes it again."
+        ]
+    if lead is None or lead.id == manifest.id:
+        return []
+    if lead.id == row["baseline_id"]:
+        return ["This is a scenario, and not the headline. The view scenario_effects compares them."]
+    reasons = [words for way, words in _DEPARTURES.items() if way in headline.departures(row)]
+    reasons += ["FORECAST_TODAY is set"] * (row["rehearsal"] and not lead.forecast.get("rehearsal"))
+    why = " and ".join(reasons) or "a later run has replaced it"
+    return [f"This is not the headline, since {why}. It is in schema history; the headline is still {lead.id}."]
+
+
+def _left_out(home: Home, manifest: Manifest) -> list[str]:
+    """The private inputs, and the figures that are shared in place of these."""
+    private = forecast_table(home, manifest.id, "private_inputs")
+    parts = [f"{row.rows:,} private row{'s' * (row.rows != 1)} of {row.source}" for row in private.itertuples()]
+    is_scenario = manifest.id != manifest.forecast["baseline_id"]
+    if is_scenario and not manifest.public_id:
+        parts.append(f"the scenario {manifest.forecast['scenario']}, since its file does not say public = true")
+    lines = [f"Left out of report.html and exports: {_listed(parts)}."] if parts else []
+    if manifest.public_id not in (None, manifest.id):
+        seats = forecast_table(home, str(manifest.public_id), "seat_forecast")
+        lines.append(f"The figures above are private. From public inputs alone, the seats are {_seats(seats)}.")
+    return lines
+
+
+def _deleted(home: Home) -> list[str]:
+    public = home.public_view
+    recorded = [one for one in archive.manifests(public) if not one.withdrawn]
+    if not (gone := still_shared(public, recorded, []).deleted_polls):
+        return []
+    polls = list(dict.fromkeys(f"{poll.firm}, {poll.date}" for poll in sorted(gone)))
+    return [f"Earlier forecasts that used these deleted polls are no longer shared: {_listed(polls)}."]
+
+
+def _seats(seats: pd.DataFrame) -> str:
+    leading = seats[seats.seats_mean >= 0.5].sort_values("seats_mean", ascending=False)
+    return ", ".join(f"{row.party} {row.seats_mean:.0f}" for row in leading.itertuples())
+
+
+def _listed(parts: list[str]) -> str:
+    more = len(parts) - MOST_NAMED
+    return "; ".join(parts[:MOST_NAMED]) + f"; and {more:,} more" * (more > 0)

@@ -1,0 +1,18 @@
+"""What the readers left out of the user's own files, in words."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+
+def own_unused(notes: pd.DataFrame, rejects: Iterable[pd.DataFrame]) -> list[str]:
+    """A sentence for each part of the user's own files that the notes or the rejects list as unused."""
+    unused = [
+        (note.source if note.part == "file" else f"{note.source}, {note.part} {note.name},", note.reason)
+        for note in notes[notes["read_as"].isna()].itertuples()
+    ]
+    for reject in (reject for table in rejects for reject in table.itertuples()):
+        unused.append(
+            (f"{reject.source}, {reject.row_text if pd.isna(reject.row) else f'row {reject.row}'},", reject.reason)
+        )
+    return [f"{part} was left out: {reason}." for part, reason in unused if part.startswith("home/")]

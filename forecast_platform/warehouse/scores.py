@@ -1,0 +1,57 @@
+"""The published record: backtest scores, one file for each election, number of days out and model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from forecast_platform.domain.files import replacing
+from forecast_platform.domain.home import Home
+from forecast_platform.domain.tables import TABLES, Frames
+from forecast_platform.warehouse import archive
+from forecast_platform.warehouse.schema import SCORE_TABLES
+from forecast_platform.warehouse.store import read_table
+
+SCORE_KEY = ["election", "days_out", "model"]
+PROVENANCE = ("draws", "seed", "settings", "code_version")
+
+
+def record_scores(home: Home, scores: Frames, forecast: Mapping[str, object], trial: bool = False) -> None:
+    """Keep scores, with the draws, seed, settings and code version of the `forecast` row that they judge.
+
+    They replace earlier ones of the same case. A `trial`, with fewer draws or another seed than the home's, only fills
+    a gap or replaces a lesser trial.
+    """
+    provenance = {name: forecast.get(name) for name in PROVENANCE}
+    with archive.publishing(home):
+        cases = scores["backtest_scores"][SCORE_KEY].drop_duplicates().itertuples(index=False, name=None)
+        wanted = {
+            case
+            for case in cases
+            if not (trial and _stands(archive.score_file(home, "backtest_scores", case), provenance))
+        }
+        for name in SCORE_TABLES:
+            for case, rows in TABLES[name].conform(scores[name].assign(**provenance)).groupby(SCORE_KEY):
+                if case in wanted:
+                    with replacing(archive.score_file(home, name, case)) as partial:
+                        rows.to_parquet(partial, index=False, write_page_checksum=True)
+
+
+def recorded_scores(home: Home) -> pd.DataFrame:
+    """A view's `backtest_scores`."""
+    files = archive.finished(home.records / "scores" / "backtest_scores", ".parquet")
+    return pd.concat([read_table("backtest_scores", file) for file in files] or [TABLES["backtest_scores"].empty()])
+
+
+def _stands(file: Path, trial: Mapping[str, object]) -> bool:
+    """Whether these scores outrank a trial. Those of a release that noted no draws do."""
+    try:
+        kept = read_table("backtest_scores", file).iloc[0]
+    except (FileNotFoundError, pa.ArrowException):
+        return False
+    return (
+        pd.isna(kept.draws)
+        or kept.draws > trial["draws"]
+        or (kept.draws == trial["draws"] and kept.seed != trial["seed"])
+    )

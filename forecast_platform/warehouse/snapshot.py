@@ -1,0 +1,30 @@
+"""A view's shareable tables as a database of their own, built from history and never from `forecast.duckdb`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from forecast_platform.warehouse import loading, schema
+from forecast_platform.warehouse.selection import Contents, Selection
+
+_BULKY = {"main.riding_draws", "history.seat_draws", "history.riding_forecast"}
+
+
+def write_snapshot(selection: Selection, file: Path) -> None:
+    """Write a new database file. Nothing is ever deleted from it, so no free block can hold a withdrawn row."""
+    with duckdb.connect() as connection:
+        loading.begin(connection, file)
+        schema.create_all(connection, shared=True)
+        loading.load(connection, selection, schema.database_tables(shared=True), Contents())
+        loading.finish(connection)
+
+
+@contextmanager
+def summaries(selection: Selection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection to what the report needs, in memory. The bulky tables, which it does not, are empty."""
+    with duckdb.connect() as connection:
+        schema.create_all(connection, shared=True)
+        loading.load(connection, selection.each_day(), schema.database_tables(shared=True).keys() - _BULKY, Contents())
+        yield connection
