@@ -12,6 +12,8 @@ from forecast_platform.pooling.fit import AreaFit, PoolFit
 from forecast_platform.pooling.geography import regional_shares
 from forecast_platform.pooling.parameters import LAPLACE_ERROR, NATION, PRIORS, REGIONS, prior_scales
 
+LAPLACE_LIMIT = 2.5
+"""Fits to real polls give 0.6 to 1.5."""
 RECENT_POLLS = 20
 FAR_OUT = 5
 """Standard deviations from what the other polls predict."""
@@ -23,7 +25,7 @@ def pool_diagnostics(fit: PoolFit, pool_scales: pd.DataFrame, draws: Array) -> p
     pooled = fit.record.shares(nation.central.posterior.opinion[-1], np.array(fit.record.cycle.end))
     laplace = pool_scales.loc[pool_scales["parameter"] == LAPLACE_ERROR, "value"].to_numpy()
     checks = [
-        ("error of the scales' Laplace approximation, in log density", laplace.max(initial=0), 25),
+        ("error of the scales' Laplace approximation, in log density", laplace.max(initial=0), LAPLACE_LIMIT),
         ("fraction of draws that are not valid shares", np.mean(~np.isclose(draws.sum(axis=2), 1)), 0),
         ("fraction of recent national polls that contradict the rest", _contradicted([nation]), 0.4),
         ("fraction of recent regional polls that contradict the rest", _contradicted(regions), 0.4),

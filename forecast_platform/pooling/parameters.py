@@ -33,7 +33,7 @@ PRIORS: dict[str, dict[str, Any]] = {
 """Log-normal priors, as (median, standard deviation of the logarithm). An angle of 0.01 is about a point."""
 LINK_SD = 0.3
 LAPLACE_ERROR = "laplace_error"
-"""Stored beside the scales: the standard deviation over their draws of log(posterior / its approximation)."""
+"""Stored beside the scales: the standard deviation over draws of log(posterior / its approximation)."""
 
 
 @dataclass(frozen=True)

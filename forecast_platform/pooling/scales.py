@@ -36,6 +36,8 @@ from forecast_platform.pooling.stan_runs import stan_model
 
 PAIRS = 6
 """Of draws, mirrored around the mode."""
+CHECKED_DRAWS = 100
+"""At which the posterior's density is compared with the approximation's."""
 SEED = 1867
 NATIONAL_FIRMS, REGIONAL_FIRMS = 10, 6
 NATIONAL_SPACING, REGIONAL_SPACING = Spacing(2, 14), Spacing(10, 56)
@@ -131,7 +133,7 @@ def sample_scales(level: str, areas: Sequence[Sequence[Series]], angles: int) ->
     with stan_model("pool") as (model, folder):
         search: dict[str, Any] = {"inits": 0, "algorithm": "lbfgs", "history_size": 20, "tol_obj": 0.005}
         mode = model.optimize(data, jacobian=True, seed=SEED, output_dir=folder / "mode", **search)
-        around = model.laplace_sample(data, mode, PAIRS, seed=SEED, output_dir=folder / "draws")
+        around = model.laplace_sample(data, mode, CHECKED_DRAWS, seed=SEED, output_dir=folder / "draws")
         centre, sampled, density = mode.stan_variables(), around.stan_variables(), around.method_variables()
     mirrored = [
         {name: centre[name] + sign * (sampled[name][pair] - centre[name]) for name in centre}

@@ -41,6 +41,10 @@ def against_truth(demo, fitted, model):
     return truth.merge(fitted["model_coefficients"].fillna({"party": ""}), on=["party", "term"], suffixes=("_true", ""))
 
 
+def test_the_pool_passes_its_checks(pool):
+    assert pool["pool_diagnostics"]["passed"].all()
+
+
 def test_the_trend(demo, pool, polls):
     truth = pd.read_csv(demo / "truth/vote_intention.csv", parse_dates=["date"])
     truth = truth.melt(["date", "region"], LARGE, "party", "true")

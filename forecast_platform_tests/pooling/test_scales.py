@@ -6,7 +6,8 @@ from benchmarks.pool_coverage import against_nuts, coverage, scales_of
 from benchmarks.simulated_polls import CAMPAIGN_PACE, HOUSE, WALK, simulate_truth
 from forecast_platform.pooling.cycles import past_cycles
 from forecast_platform.pooling.lookahead import PRIOR_WIDENING, learn_widening, widening_draws
-from forecast_platform.pooling.parameters import NATION, stored_scales
+from forecast_platform.pooling.parameters import NATION, PRIORS, stored_scales
+from forecast_platform.pooling.pool import pool_polls
 from forecast_platform.pooling.readings import poll_table
 from forecast_platform.pooling.robust import fit_alone
 from forecast_platform.pooling.scales import fit_scales
@@ -44,6 +45,18 @@ def test_intervals_cover_a_few_simulated_truths(truth, scales):
     others = [simulate_truth(seed, cycles=3, polls_per_cycle=70) for seed in (1, 2)]
     covered = pd.DataFrame([coverage(truth, scales), *(coverage(other, scales_of(other)) for other in others)])
     assert covered.mean().between(0.62, 0.95).all()
+
+
+@pytest.mark.parametrize(("vagueness", "passes"), [(1, True), (3, False)])
+def test_the_laplace_check_fails_a_posterior_that_is_far_from_normal(monkeypatch, vagueness, passes):
+    """Ten polls bound a scale only from above, so under a vague prior its posterior is a cliff beside a long slope."""
+    for priors in PRIORS.values():
+        for name, prior in priors.items():
+            monkeypatch.setitem(priors, name, np.multiply(prior, [1, vagueness]))
+    few = simulate_truth(0, cycles=2, polls_per_cycle=10)
+    known = (few.polls, few.poll_shares, few.results, scales_of(few), few.calendar, few.election)
+    checks = pool_polls(*known, few.eve, few.eve, correct_industry_error=True)["pool_diagnostics"]
+    assert checks["passed"][checks["diagnostic"].str.contains("Laplace")].tolist() == [passes]
 
 
 @pytest.mark.slow
