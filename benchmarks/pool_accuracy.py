@@ -80,6 +80,10 @@ def next_poll_errors(record: Record, key: str) -> pd.DataFrame:
     return pd.concat(rows)
 
 
+def _cycle_days(record: Record, key: str) -> int:
+    return ((record.calendar.election(key).vote_date or dt.date.min) - record.calendar.cycle_start(key)).days
+
+
 def _figure(what: str, rows: pd.DataFrame) -> Figure:
     note = f"80% intervals cover {rows['covered'].sum()} of {len(rows)}"
     if rows["plain"].isna().any():
@@ -102,6 +106,12 @@ def measure(data: Path) -> list[Figure]:
             figures.append(_figure(f"{level} vote, {when}: {together}", rows[rows["election"].isin(recent)]))
             if days_out > 1:
                 figures.append(_figure(f"{level} vote, {when}: all {len(held)} elections", rows))
+    for years in (1, 2, 3):
+        long_enough = [key for key in held if _cycle_days(record, key) > 365 * years]
+        table = pd.concat([errors(record, key, 365 * years) for key in long_enough])
+        for national, level in ((True, "National"), (False, "Regional")):
+            what = f"{level} vote, {365 * years:,} days out: {len(long_enough)} elections"
+            figures.append(_figure(what, table[table["national"] == national]))
     wikipedia = pd.concat([errors(record, key, 1, wikipedia_only=True) for key in recent])
     figures.append(_figure(f"Regional vote from Wikipedia alone, eve: {together}", wikipedia[~wikipedia["national"]]))
     polls = next_poll_errors(record, held[-1])

@@ -18,9 +18,10 @@ from forecast_platform.pooling.parameters import Scales
 from forecast_platform.pooling.robust import Reweighted
 
 LEVEL = "lookahead"
-HORIZONS = (1, 7, 14, 30, 60, 120, 240, 480)
+HORIZONS = (1, 7, 14, 30, 60, 120)
 PRIOR_WIDENING, PRIOR_ELECTIONS = 1.5, 2
-TAIL_DEGREES = 6
+TAIL_DEGREES, TAIL_DAYS = 6, 30
+"""A move over more days than this is a sum of such moves, so its excess kurtosis falls in proportion."""
 
 
 def learn_widening(past: Sequence[Reweighted], scales: Scales) -> pd.DataFrame:
@@ -50,4 +51,5 @@ def widening_draws(pool_scales: pd.DataFrame, horizon: int, count: int, rng: np.
     """Multipliers of the walk's variance. They vary from draw to draw, which gives the move Student's tails."""
     rows = pool_scales[pool_scales["level"] == LEVEL].sort_values("position")
     widening = np.interp(np.log(max(horizon, 1)), np.log(rows["position"]), rows["value"])
-    return widening * (TAIL_DEGREES - 2) / rng.chisquare(TAIL_DEGREES, count)
+    degrees = 4 + (TAIL_DEGREES - 4) * max(horizon / TAIL_DAYS, 1)
+    return widening * (degrees - 2) / rng.chisquare(degrees, count)

@@ -26,10 +26,11 @@ def pool_polls(
     as_of: dt.date,
     target_date: dt.date,
     correct_industry_error: bool,
+    seed: int = 1,
 ) -> Frames:
-    """Pool the polls known on `as_of`, and draw the vote on `target_date`."""
+    """Pool the polls known on `as_of`, and draw the vote on `target_date`. The seed changes only the draws."""
     fit = fit_pool(polls, poll_shares, results, pool_scales, calendar, election, as_of, target_date)
-    draws = joint_draws(fit, pool_scales, target_date, correct_industry_error)
+    draws = joint_draws(fit, pool_scales, target_date, correct_industry_error, seed)
     houses = house_effects(fit)
     return conform(
         vote_intention=vote_intention(fit, correct_industry_error),

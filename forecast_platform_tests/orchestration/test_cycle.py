@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from forecast_platform_tests.orchestration.homes import configure, headline, query, share, value
+from forecast_platform_tests.orchestration.homes import computed, configure, headline, query, share, stored, value
 
 WIDTH = "SELECT share_p90 - share_p10 FROM region_forecast WHERE party = 'LPC' AND region = ?"
 TERREBONNE = 24073
@@ -32,6 +32,16 @@ def test_quiet_months_widen_and_are_flagged(real_home, forecast, monkeypatch):
     assert fresh < quiet / 2
     assert ages.age_days["CA"] == 1 and not ages.stale["CA"]
     assert ages.stale["AB"] == ((next_day - newest["AB"]).days > 30)
+
+
+def test_a_seed_redraws_the_pool_and_refits_nothing(demo_home, forecast):
+    def pool_draws():
+        return {file.read_bytes() for file in demo_home.store.glob("pooled_vote/*/pool_draws.parquet")}
+
+    before, draws = stored(demo_home), pool_draws()
+    forecast("run", "--home", demo_home.root, "--seed", 2)
+    assert len(pool_draws() - draws) == 1
+    assert computed(demo_home, before).isdisjoint({"pool_scales", "synthetic_poll", "population", "vote_update"})
 
 
 def test_byelections_and_crossings_count_from_their_date(real_home, forecast):

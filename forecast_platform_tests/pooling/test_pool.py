@@ -206,6 +206,14 @@ def test_polls_after_the_as_of_date_and_the_order_of_rows_change_nothing(known, 
     assert lead(known([poll(101, moved=0.1), *steady[::-1]], 100))[0].equals(baseline[0])
 
 
+def test_a_seed_changes_the_draws_and_nothing_else(known, steady):
+    one, again, other = (pool_polls(**known(steady, 100), correct_industry_error=True, seed=seed) for seed in (1, 1, 2))
+    assert all(one[name].equals(again[name]) for name in one)
+    assert {name for name in one if not one[name].equals(other[name])} == {"pool_draws"}
+    liberal = [pooled["pool_draws"].query("region == 'CA' and party == 'LPC'")["share"] for pooled in (one, other)]
+    assert abs(liberal[0].corr(liberal[1])) < 0.05
+
+
 def test_the_previous_result_is_required(truth, known, steady):
     with pytest.raises(ForecastError, match="previous election's result"):
         fit_pool(**known(steady, 100, results=truth.results.iloc[:0]))

@@ -7,9 +7,10 @@ import pytest
 
 from benchmarks.pool_accuracy import errors, next_poll_errors
 from benchmarks.pool_record import Record
-from forecast_platform.pooling.diagnostics import pool_diagnostics
+from forecast_platform.pooling.diagnostics import LAPLACE_LIMIT, pool_diagnostics
 from forecast_platform.pooling.draws import joint_draws
 from forecast_platform.pooling.fit import fit_pool
+from forecast_platform.pooling.parameters import LAPLACE_ERROR
 from forecast_platform.pooling.pool import pool_polls
 
 pytestmark = pytest.mark.slow
@@ -43,6 +44,24 @@ def test_the_liberal_surge_is_followed_and_never_blocked(record):
         liberal[day] = draws[:, 0, 0].mean()
     assert liberal[dt.date(2025, 1, 6)] < 0.23
     assert liberal[dt.date(2025, 3, 28)] > 0.4
+
+
+@pytest.mark.parametrize("key", ["2015", "2019", "2021", "2025", "46"])
+def test_laplaces_approximation_passes_its_check(record, key):
+    scales = record.known(key, record.calendar.cycle_start(key))["pool_scales"]
+    assert scales["value"][scales["parameter"] == LAPLACE_ERROR].between(0, LAPLACE_LIMIT).tolist() == [True, True]
+
+
+@pytest.mark.parametrize("as_of", [dt.date(2026, 10, 25), dt.date(2029, 10, 15)], ids=["ahead", "unpolled"])
+def test_years_after_the_last_poll_a_record_vote_is_unlikely(record, as_of):
+    known = record.known("46", dt.date(2026, 10, 25)) | {"as_of": as_of, "target_date": dt.date(2029, 10, 15)}
+    liberal = joint_draws(fit_pool(**known), known["pool_scales"], known["target_date"], corrected=True)[:, 0, 0]
+    assert (liberal > 0.537).mean() < 0.06
+    assert 0.32 < liberal.mean() < 0.42
+
+
+def test_intervals_a_year_ahead_cover_most_results(record):
+    assert 0.7 < pd.concat([errors(record, key, 365) for key in record.held()])["covered"].mean() < 0.9
 
 
 def test_the_ppc_enters_the_2019_cycle(record):

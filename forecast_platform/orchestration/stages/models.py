@@ -36,6 +36,7 @@ def pooled_vote(
     as_of: dt.date,
     election_day: dt.date | None,
     correct_industry_error: bool,
+    seed: int,
     **tables: pd.DataFrame,
 ) -> Frames:
     """National and regional vote intention for all parties, with house effects and joint draws."""
@@ -48,6 +49,7 @@ def pooled_vote(
         as_of=as_of,
         target_date=election_day or as_of,
         correct_industry_error=correct_industry_error,
+        seed=seed,
     )
 
 
