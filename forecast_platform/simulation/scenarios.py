@@ -1,7 +1,6 @@
 """Scenario files: what a user supposes, checked as far as it can be without the forecast's data."""
 
 import difflib
-import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -21,6 +20,7 @@ from forecast_platform.domain.calendar import Calendar, Election, Entry
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.regions import NATIONAL
+from forecast_platform.domain.toml_text import parse_toml
 from forecast_platform.simulation.groups import Group, listed
 from forecast_platform.sources.spreadsheet import decode
 
@@ -156,7 +156,7 @@ def load_scenario(path: Path, calendar: Calendar, election: Election) -> Scenari
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(path, f"is larger than the limit of {MAX_BYTES:,} bytes for a scenario")
-        scenario = Scenario.model_validate(tomllib.loads(decode(content := path.read_bytes())), context=codes)
+        scenario = Scenario.model_validate(parse_toml(decode(content := path.read_bytes())), context=codes)
     except ValidationError as error:
         raise InputError(path, _explain(error)) from error
     except (OSError, ValueError, RecursionError) as error:
