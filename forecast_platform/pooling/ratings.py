@@ -1,4 +1,4 @@
-"""Pollster ratings: lean, noise, and the record at past elections. A firm with only private polls is not rated."""
+"""Pollster ratings: lean, noise, and the record at past elections."""
 
 import numpy as np
 import pandas as pd
@@ -12,26 +12,26 @@ FINAL_DAYS = 7
 
 
 def pollster_ratings(fit: PoolFit, house_effects: pd.DataFrame) -> pd.DataFrame:
-    """A row for each firm with a public national poll in this cycle."""
+    """A row for each firm with a national poll in this cycle."""
     series = fit.nation.series
-    public = series.polls[~series.polls["private"]].groupby("firm")
+    firms = series.polls.groupby("firm")
     named = house_effects[house_effects["party"] != OTHER]
     errors = pd.DataFrame([row for record in fit.past for row in _final_errors(record)], columns=["firm", "error"])
     ratings = {
-        "polls": public.size(),
-        "fresh_fraction": public["fresh"].median(),
+        "polls": firms.size(),
+        "fresh_fraction": firms["fresh"].median(),
         "house_effect": named["mean"].abs().groupby(named["firm"]).mean(),
         "excess_noise": pd.Series(np.sqrt(fit.nation.central.firm_noise), index=series.firms),
         "past_error": errors.groupby("firm")["error"].mean(),
         "past_elections": errors["firm"].value_counts(),
     }
-    return pd.DataFrame(ratings, index=public.size().index).fillna({"past_elections": 0}).reset_index()
+    return pd.DataFrame(ratings, index=firms.size().index).fillna({"past_elections": 0}).reset_index()
 
 
 def _final_errors(record: CycleRecord) -> list[tuple[str, float]]:
     """The mean absolute error of each firm's last poll, if that was in the final week."""
     assert record.outcome is not None
     polls = record.polls
-    final = polls[(polls["region"] == NATIONAL) & ~polls["private"] & (polls["day"] >= record.cycle.end - FINAL_DAYS)]
+    final = polls[(polls["region"] == NATIONAL) & (polls["day"] >= record.cycle.end - FINAL_DAYS)]
     shares = final.drop_duplicates("firm", keep="last").set_index("firm")[list(record.parties)]
     return list((shares - record.outcome.shares(NATIONAL)).drop(columns=OTHER).abs().mean(axis=1).items())

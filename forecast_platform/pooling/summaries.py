@@ -41,9 +41,9 @@ def vote_intention(fit: PoolFit, corrected: bool) -> pd.DataFrame:
 
 
 def plain_average(polls: pd.DataFrame, parties: Sequence[str]) -> pd.DataFrame:
-    """The unweighted mean of each area's public polls that ended within a week of its newest one."""
-    public = polls[~polls["private"] & polls["region"].isin(AREAS)]
-    latest = public[public["day"] > public.groupby("region")["day"].transform("max") - AVERAGE_DAYS]
+    """The unweighted mean of each area's polls that ended within a week of its newest one."""
+    polls = polls[polls["region"].isin(AREAS)]
+    latest = polls[polls["day"] > polls.groupby("region")["day"].transform("max") - AVERAGE_DAYS]
     return latest.groupby("region")[list(parties)].mean().reindex(AREAS)
 
 
@@ -59,13 +59,12 @@ def poll_average(fit: PoolFit) -> pd.DataFrame:
 
 
 def house_effects(fit: PoolFit) -> pd.DataFrame:
-    """What each public firm would show today less what a firm with no house effect would."""
+    """What each firm would show today less what a firm with no house effect would."""
     series, posterior = fit.nation.series, fit.nation.central.posterior
     industry = posterior.opinion[-1] + posterior.bias[0]
     mean, covariance = over_scales(fit.nation.house)
     apart = Gaussian(mean[1:], covariance[1:]).draw(balanced_normals(10 * TREND_DRAWS, len(industry)))
     summary = _summary(to_shares(industry + apart) - to_shares(industry))
     table = long_table({"firm": series.firms[1:], "party": fit.record.parties}, **summary)
-    public = series.polls[~series.polls["private"]]
-    asked = public.melt("firm", list(fit.record.parties), var_name="party").dropna()[["firm", "party"]]
+    asked = series.polls.melt("firm", list(fit.record.parties), var_name="party").dropna()[["firm", "party"]]
     return table.merge(asked.drop_duplicates())

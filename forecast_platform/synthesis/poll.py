@@ -53,7 +53,7 @@ def _notes(targets: Targets, donors: pd.DataFrame, unmet: pd.DataFrame, parties:
             text = f"Too few of those respondents chose {party}: its target is skipped, and counts under {OTHER}."
             notes.append(Note("synthetic poll", text, "missing"))
     if len(unmet):
-        examples = "" if targets.private else ", such as {party} in {dimension} {category}".format(**unmet.iloc[0])
+        examples = ", such as {party} in {dimension} {category}".format(**unmet.iloc[0])
         notes.append(Note("synthetic poll", f"Skipped {len(unmet)} cell(s) with no respondent{examples}.", "missing"))
     return targets.notes + notes
 

@@ -50,12 +50,10 @@ def _combine(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _notes(polls: pd.DataFrame) -> list[Note]:
-    public = polls[~polls["private"]]
-    notes = [
+    return [
         Note("crosstabs", f"{firm}, {size:,} respondents.", "used", date)
-        for firm, size, date in zip(public["firm"], public["poll_sample_size"], public["end_date"], strict=True)
+        for firm, size, date in zip(polls["firm"], polls["poll_sample_size"], polls["end_date"], strict=True)
     ]
-    return notes + [Note("crosstabs", "Private crosstabs.", "used")] * (len(public) < len(polls))
 
 
 def poll_targets(crosstabs: pd.DataFrame, regional_shares: pd.DataFrame, as_of: dt.date) -> Targets:

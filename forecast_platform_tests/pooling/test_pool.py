@@ -131,14 +131,14 @@ def test_a_region_is_less_certain_without_recent_polls(known, poll, steady):
     assert fresh["AB"] < 0.95 * stale["AB"]
 
 
-def test_a_private_poll_informs_the_pool_and_shows_nowhere(known, poll, steady):
+def test_a_private_poll_counts_like_any_other(known, poll, steady):
     public, private = (
         pool_polls(**known(polls, 100), correct_industry_error=True)
         for polls in (steady, [*steady, poll(100, "Campaign", 0.03, private=True)])
     )
     assert private["poll_average"]["corrected"][0] > public["poll_average"]["corrected"][0] + 0.002
-    assert private["poll_average"]["plain_average"].equals(public["poll_average"]["plain_average"])
-    assert set(private["house_effects"]["firm"]) == set(private["pollster_ratings"]["firm"]) == set(FIRMS)
+    assert private["poll_average"]["plain_average"][0] > public["poll_average"]["plain_average"][0]
+    assert set(private["house_effects"]["firm"]) == set(private["pollster_ratings"]["firm"]) == {*FIRMS, "Campaign"}
 
 
 def test_ratings_show_a_noisy_firm_and_a_leaning_one(known, poll, steady):

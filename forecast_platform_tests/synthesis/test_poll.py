@@ -111,12 +111,12 @@ def test_crosstabs_of_which_nothing_can_be_used_give_way_to_the_regional_shares(
     assert set(fit["dimension"]) == {"region"}
 
 
-def test_private_crosstabs_leave_no_public_trace():
+def test_private_crosstabs_mark_every_target():
     rows = {("all", "CA"): {"LPC": 40}, ("education", "college"): {"LPC": 30}}
     public = crosstab({("all", "CA"): {"LPC": 30}, ("gender", "male"): {"LPC": 25}})
     _, fit, notes = run(public, crosstab(rows, "Secret", size=1234, private=True))
     assert fit["private"].all()
-    assert not any(word in notes for word in ("Secret", "1,234", "college"))
+    assert "Secret, 1,234 respondents" in notes
     assert not run(public)[1]["private"].any()
 
 

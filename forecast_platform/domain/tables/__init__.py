@@ -4,8 +4,8 @@ Parquet types, Dagster's column schemas, SQL comments and the data dictionary al
 `name = "type: description"`; a `?` after the type allows nulls. `audience` says how far a table travels:
 
 - `internal`: between assets only.
-- `private`: also into `forecast.duckdb`, but never into the report or an export.
-- `public`: everywhere.
+- `private`: also into `forecast.duckdb`, but never into a report or an export.
+- `public`: everywhere. What is shared is the public view's copy, which no private input has reached.
 
 `history = true` keeps the table for every forecast, in schema `history`.
 """

@@ -45,17 +45,17 @@ def known_crosstabs(
 def poll_freshness(
     polls: pd.DataFrame, crosstabs: pd.DataFrame, election: Election, as_of: dt.date, stale_after_days: int
 ) -> Frames:
-    """The age of the newest public poll of each kind. A private poll's date would give its existence away."""
-    public = polls[(polls.election == election.id) & ~polls.private]
-    newest = public.end_date.groupby(public.region.map(lambda region: REGION_OF_PROVINCE.get(region, region))).max()
+    """The age of the newest poll of each kind."""
+    cycle = polls[polls.election == election.id]
+    newest = cycle.end_date.groupby(cycle.region.map(lambda region: REGION_OF_PROVINCE.get(region, region))).max()
     rows = [("polls", region, newest.get(region, pd.NaT)) for region in (NATIONAL, *POLLING_REGIONS)]
-    rows.append(("crosstabs", NATIONAL, crosstabs.end_date[~crosstabs.private].max()))
+    rows.append(("crosstabs", NATIONAL, crosstabs.end_date.max()))
     freshness = pd.DataFrame(rows, columns=["input", "region", "newest_date"]).astype({"newest_date": "M8[ns]"})
     freshness["age_days"] = (pd.Timestamp(as_of) - freshness.newest_date).dt.days
     freshness["stale"] = ~(freshness.age_days <= stale_after_days)
 
     inputs: list[Input] = []
-    for origin, listed in (("Wikipedia", public[public.wikipedia]), ("poll files", public[~public.wikipedia])):
+    for origin, listed in (("Wikipedia", cycle[cycle.wikipedia]), ("poll files", cycle[~cycle.wikipedia])):
         if len(listed):
             national = int((listed.region == NATIONAL).sum())
             text = f"{national:,} national polls and {len(listed) - national:,} regional or local rows from {origin}"
