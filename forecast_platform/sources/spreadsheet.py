@@ -214,7 +214,7 @@ def _sheet(
         overflow = tuple(filter(None, cells[width:]))
         rows.append(Row(number, named, overflow, cells[first - 1] if first else "", is_hidden, loose))
     asides = [
-        Note("", "column", within(place, f"number {index + 1}"), None, "it has no heading")
+        Note("", "column", within(place, header[index] or f"number {index + 1}"), None, "no word heads it")
         for index in unheaded
         if any(cells[index] for _, cells in block.body)
     ]
@@ -231,7 +231,7 @@ def _sheet(
         hidden,
         any(worksheet.hides(number) for number, _ in block.title),
         asides=asides,
-        label_column=within(place, f"number {first}"),
+        label_column=within(place, (header[first - 1] if first else "") or f"number {first}"),
     )
 
 

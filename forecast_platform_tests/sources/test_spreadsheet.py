@@ -114,7 +114,7 @@ def test_whatever_is_in_no_row_is_noted(tmp_path):
         ("a", "a"),
         ("B", "b"),
         ("c", "its heading is not one that is read"),
-        ("number 2", "it has no heading"),
+        ("number 2", "no word heads it"),
         ("1", "a title"),
         ("2", "it is above the header"),
         ("5", "a comment"),

@@ -1,5 +1,6 @@
 """What each column of a poll or crosstab file holds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from forecast_platform.sources.polls.vocabulary import COLUMNS, VOCABULARY, phra
 from forecast_platform.sources.spreadsheet import Row, Sheet, within
 
 _KEYWORDS = {role: phrases(words) for role, words in VOCABULARY["keywords"].items()}
+_SAMPLE_LIKE = re.compile(r"(n ?= ?|~)?([1-9]\d\d|[1-9]\d?[,. ]\d{3}|[5-9]\d$)", re.IGNORECASE)
 _NO_USE = "this kind of file has no use for it"
 _NOT_THE_SAMPLE = phrases(VOCABULARY["not_the_sample"])
 
@@ -40,8 +42,10 @@ def _by_keyword(sheet: Sheet, rows: Sequence[Row], unknown: dict[str, str]) -> d
         words = fold(unknown[column])
         if not _KEYWORDS[role].search(words):
             return False
-        counts = (row.get(column)[:1].isdigit() for row in rows if row.get(column))
-        return role != "sample_size" or (not _NOT_THE_SAMPLE.search(words) and next(counts, False))
+        first = next(filter(None, (row.get(column) for row in rows)), "")
+        if role == "sample_size":
+            return bool(_SAMPLE_LIKE.match(first)) and not _NOT_THE_SAMPLE.search(words)
+        return role != "population" or first[:1].isalpha()
 
     found = {role: [column for column in unknown if suits(role, column)] for role in _KEYWORDS}
     return {role: columns[0] for role, columns in found.items() if len(columns) == 1 and role not in sheet.headings}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from forecast_platform.domain.calendar import Calendar
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.domain.regions import NATIONAL, REGIONS
+from forecast_platform.sources.polls.parties import LARGE_PARTIES, LEADING_PARTIES
 from forecast_platform.sources.polls.poll import Poll, Reading
 from forecast_platform.sources.polls.vocabulary import polling_region
 
@@ -42,15 +43,19 @@ def place(poll: Poll, calendar: Calendar, expected: str | None = None) -> None:
 
 
 def check_main_parties(poll: Poll, calendar: Calendar) -> None:
-    """Raise ValueError if a placed poll lacks one of the two leading parties, or leaves no room for the third."""
-    first, second, third, *_ = (*calendar.elections[poll.election].parties, OTHER, OTHER)
-    for party in (first, second):
-        if party != OTHER and not poll.shares.get(party) and not (poll.of_riding and party in poll.shares):
+    """Raise ValueError if a placed poll lacks a leading party, or leaves no room for the third or a region's own."""
+    parties = calendar.elections[poll.election].parties[:-1]
+    for rank, party in enumerate(parties):
+        if poll.shares.get(party) or (party in poll.shares and (poll.of_riding or rank >= LEADING_PARTIES)):
+            continue
+        if rank < LEADING_PARTIES:
             raise ValueError(f"{party} has no share" + ": write 0 if it has no candidate there" * poll.of_riding)
-    if third not in poll.shares and third != OTHER and not poll.of_riding:
-        total = sum(share for party, share in poll.shares.items() if party != OTHER)
-        if total > 100 - THIRD_PARTY_SHARE:
-            raise ValueError(f"{third} has no share, and the other parties' {total:g} leave it none")
+        if (
+            rank == LEADING_PARTIES or (rank < LARGE_PARTIES and calendar.parties[party].regions == (poll.region,))
+        ) and not poll.of_riding:
+            total = sum(share for other, share in poll.shares.items() if other != OTHER)
+            if total > 100 - THIRD_PARTY_SHARE:
+                raise ValueError(f"{party} has no share, and the other parties' {total:g} leave it none")
 
 
 def check_past(poll: Poll, today: dt.date) -> None:

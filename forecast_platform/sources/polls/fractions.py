@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from forecast_platform.sources.polls.parties import Parties
+from forecast_platform.sources.polls.parties import LEADING_PARTIES, MAIN_PARTIES, Parties
 from forecast_platform.sources.polls.shares import parse_share
 from forecast_platform.sources.spreadsheet import Row
 
 PER_CENT, FRACTIONS = 1.0, 100.0
-_MAIN_PARTIES, _LEADING_PARTIES = 3, 2
 
 
 @lru_cache(maxsize=16384)
@@ -32,15 +31,15 @@ class Scales:
         self._rows, self._columns = rows, columns
         ranks = {party: rank for rank, party in enumerate(parties.regions)}
         ranked = {column: ranks[party] for column, party in columns.items() if party in ranks}
-        self._main = [column for column, rank in ranked.items() if rank < _MAIN_PARTIES]
-        self._leading = [column for column, rank in ranked.items() if rank < _LEADING_PARTIES]
+        self._main = [column for column, rank in ranked.items() if rank < MAIN_PARTIES]
+        self._leading = [column for column, rank in ranked.items() if rank < LEADING_PARTIES]
 
     def _shown(self, row: Row) -> float | None:
         """Per cent if a share is over 1, and fractions if not even the two leading parties' are."""
         for column in self._columns:
             if _size(row.get(column)) > 1:
                 return PER_CENT
-        return FRACTIONS if sum(_size(row.get(column)) > 0 for column in self._leading) == _LEADING_PARTIES else None
+        return FRACTIONS if sum(_size(row.get(column)) > 0 for column in self._leading) == LEADING_PARTIES else None
 
     @cached_property
     def _seen(self) -> dict[tuple[str, ...], set[float]]:

@@ -93,9 +93,9 @@ def _retold(row: Poll, earlier: dict[int, list[Poll]]) -> str | None:
     for other in earlier.get(day, ()):
         if other.source == row.source and other.base != row.base:
             return f"the same poll is also given for {other.base or 'another base'}, and those figures are used"
-    sizes = row.sample_size, row.poll_sample_size
     for other in [other for offset in _SLIPS if day + offset in earlier for other in earlier[day + offset]]:
-        alike = any(sizes) and sizes == (other.sample_size, other.poll_sample_size) and other.source == row.source
+        sized = any(poll.sample_size or poll.poll_sample_size for poll in (other, row))
+        alike = other.source == row.source and sized and not _samples_differ(other, row)
         if alike and _gap(other, row) <= ROUNDING and not _rolling(other, row):
             first = min(day, other.stated_date.toordinal())
             if not any(_gap(poll, other) for back in _TRACKING for poll in earlier.get(first - back, ())):
@@ -155,12 +155,18 @@ def count_once(ordered: list[Poll]) -> tuple[list[Poll], list[Reject]]:
 
 
 def repeat_notes(rows: Iterable[Poll]) -> list[Note]:
-    """A note for each row of a file that `count_once` took for a poll that it already had."""
-    return [
-        Note(row.source, "row", str(row.row), f"the same poll as {row.counted_as.poll_id} in {row.counted_as.source}")
-        for row in rows
-        if row.counted_as and row.row
-    ]
+    """A note for each row of a file that was taken for a poll already given, or for a second poll of the same day."""
+    notes, slots = [], set()
+    for row in rows:
+        slot = row.source, row.firm, row.stated_date, row.region
+        if row.row and (kept := row.counted_as):
+            notes.append(Note(row.source, "row", str(row.row), f"the same poll as {kept.poll_id} in {kept.source}"))
+        elif row.row and row.poll_id:
+            if slot in slots:
+                reason = "the firm has another of this region and day; if both are one poll, remove one"
+                notes.append(Note(row.source, "row", str(row.row), "a second poll", reason))
+            slots.add(slot)
+    return notes
 
 
 def name_of(poll: Poll) -> str:

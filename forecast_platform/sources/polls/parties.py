@@ -22,8 +22,11 @@ Column = TypeVar("Column", bound=Hashable)
 _NOT_PARTIES = frozenset(VOCABULARY["not_parties"].split())
 _PARTY_NAME = re.compile(r"[A-Z]{2,6}|.*\b(?i:party|parti)\b.*")
 _FITTING_ROWS = 0.9
-_LARGE_PARTIES, _LARGE_PARTY_POINTS, _SMALL_PARTY_POINTS = 4, 10.0, 3.0
-_NO_CHOICE = phrases(VOCABULARY["no_choice"])
+LEADING_PARTIES, MAIN_PARTIES, LARGE_PARTIES = 2, 3, 4
+"""How many of the calendar's first parties vie for power, are strong everywhere, and are strong somewhere."""
+_LARGE_PARTY_POINTS, _SMALL_PARTY_POINTS = 10.0, 4.0
+_NEGATED_VOTE = r"\b(no|not|non|never|unlikely|\w+n t)\b.{0,40}\b(vote|voters?|voting|preference|response|choice)\b"
+_NO_CHOICE = re.compile(f"{phrases(VOCABULARY['no_choice']).pattern}|{_NEGATED_VOTE}")
 _OTHERS = phrases(["other", "others", "autre", "autres"])
 _MINOR_PARTIES = frozenset(map(squash, VOCABULARY["minor_parties"]))
 _AROUND_A_NAME = phrases(["party", "parti", "of canada", "du canada", "the", "le", "de l", "pct", "share"])
@@ -58,7 +61,7 @@ class Parties:
         """The parties that run in a region, and how many points each may hold where a poll leaves it out."""
         if region not in self._running:
             self._running[region] = {
-                party: _LARGE_PARTY_POINTS if rank < _LARGE_PARTIES else _SMALL_PARTY_POINTS
+                party: _LARGE_PARTY_POINTS if rank < LARGE_PARTIES else _SMALL_PARTY_POINTS
                 for rank, (party, regions) in enumerate(self.regions.items())
                 if not regions or polling_region(region) in (NATIONAL, *regions)
             }

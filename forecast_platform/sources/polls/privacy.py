@@ -14,6 +14,7 @@ from forecast_platform.sources.polls.vocabulary import COLUMNS, VOCABULARY, phra
 from forecast_platform.sources.spreadsheet import Row, Sheet, within
 
 _PRIVATE, _PUBLIC = (phrases(VOCABULARY["privacy"][kind]) for kind in ("private", "public"))
+_AUDIENCE = frozenset(map(fold, VOCABULARY["privacy"]["audience"]))
 _DENIED = re.compile(rf"{_PRIVATE.pattern} (no|non|false|faux)")
 _WORDED = ("mode", "population", "party")
 """The known columns, besides the firm, that take any words."""
@@ -44,8 +45,8 @@ def yes_or_no(text: str) -> bool | None:
 
 
 def speaks_of_privacy(heading: str) -> bool:
-    """Whether a heading has a word for private or for public."""
-    return bool(_doubt(heading) or _PUBLIC.search(fold(heading)))
+    """Whether a heading has a word for private, for public, or for who may see a row."""
+    return bool(_doubt(heading) or _PUBLIC.search(fold(heading)) or fold(heading) in _AUDIENCE)
 
 
 def _first_doubt(texts: Iterable[str]) -> str | None:
@@ -68,8 +69,11 @@ def _row_doubt(sheet: Sheet, row: Row, unknown: Collection[str], hidden_votes: C
     if row.hidden or (hidden_votes and any(row.get(column)[:1].isdigit() for column in hidden_votes)):
         return "it is hidden, or fills a hidden column that is read"
     for column in unknown:
-        if not is_blank(cell := row.get(column)) and yes_or_no(cell) is not False and _doubt(sheet.headings[column]):
-            return f"column {sheet.headings[column]!r} may mean private"
+        heading, cell = sheet.headings[column], row.get(column)
+        if cell and _doubt(heading) and not is_blank(cell) and yes_or_no(cell) is not False:
+            return f"column {heading!r} may mean private"
+        if cell and fold(heading) in _AUDIENCE and not _PUBLIC.fullmatch(fold(cell)):
+            return f"column {heading!r} does not say public"
     words = (*filter(None, map(row.cells.get, (*_WORDED, *unknown))), *row.loose, *row.overflow)
     return _first_doubt(words) if words else None
 

@@ -107,6 +107,7 @@ def test_without_a_list_of_ridings_a_name_is_kept_and_a_number_is_bounded(read, 
         ("CA,900,-,80,12,7", "LPC has no share"),
         ("CA,900,80,0,12,7", "CPC has no share"),
         ("CA,900,50,43,,7", "NDP has no share"),
+        ("QC,900,55,30,14,", "BQ has no share"),
         ("CA,900,47,41,0.1,7", "NDP: '0.1' may be a fraction"),
         ("24007,900,,50,12,37", "write 0"),
     ],
@@ -147,6 +148,7 @@ def test_stacked_tables_with_regions_across_keep_their_own_titles(read):
     ("lines", "count"),
     [
         (["02,CA,900,42", "04,CA,900,42.3"], 1),
+        (["02,CA,900,42", "03,CA,,42"], 1),
         (["02,CA,900,42", "03,CA,950,42"], 2),
         (["02,CA,900 (1/3),42", "03,CA,900 (1/3),42"], 2),
         (["01,CA,900,41", "02,CA,900,42", "03,CA,900,42"], 3),
@@ -161,6 +163,7 @@ def test_one_poll_under_two_dates_counts_once_unless_it_is_a_tracker(read, lines
     ("heading", "firm", "bases"),
     [
         ("Universe", "A", ("adults", "eligible", "likely")),
+        ("Base", "A", ("All", "Voters", "Likely")),
         ("Notes", "A", ("", "RV", "électeurs probables")),
         ("Notes", "A ({})", ("all adults", "registered voters", "likely voters")),
     ],
@@ -181,3 +184,8 @@ def test_every_part_of_a_workbook_is_accounted_for(write, collect):
     assert notes.loc["Maverick (sheet 'March')"].tolist()[2:] == ["OTH", "a party that the settings do not declare"]
     assert notes.read_as["3"].startswith("the same poll as a-2026-03-02-CA")
     assert frames["poll_rejects"].row_text.tolist() == ["sheet April"]
+
+
+def test_two_polls_of_one_firm_and_day_are_pointed_out(read):
+    reading = read(f"{HEADER}\nA,2026-03-02,CA,{FIGURES}\nA,2026-03-02,CA,700,45,33,12,7")
+    assert (len(reading.polls), [note.name for note in reading.notes if note.read_as == "a second poll"]) == (2, ["3"])

@@ -38,6 +38,7 @@ def test_a_party_of_any_name_counts_under_other_where_none_is_missing(read):
     ("headings", "figures"),
     [
         ("Undecided,Would not vote", "36,24,12,4,4,13,7"),
+        ("Don't plan to vote", "36,24,12,4,4,20"),
         ("Non-voters", "36,24,12,4,4,20"),
         ("Ne voterait pas,Refus", "36,24,12,4,4,15,5"),
         ("Undecided,Won't vote", "36,24,12,4,4,20,9"),

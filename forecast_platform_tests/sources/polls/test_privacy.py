@@ -48,6 +48,7 @@ def hide_sheet(sheet):
         (f"{HEADER},Embargo until\n{A},\n{B},Friday", "A"),
         (f"{HEADER},OK to publish\n{A},yes\n{B},", "A"),
         (f"{HEADER},Public\n{A},1\n{B},0", "A"),
+        (f"{HEADER},Visibility\n{A},Public\n{B},team", "A"),
         (f"{HEADER},Status\n{A},final\n{B},usage interne", "A"),
         (f"{HEADER},\n{A},\n{B},do not share", "A"),
         (f"{HEADER},Cleared\n{A},yes\n{B},no", ""),
@@ -63,7 +64,7 @@ def hide_sheet(sheet):
         (book(hiding("column", "H"), One=[f"{HEADER},GPC", A, f"{B},3"]), "A"),
         (book(hiding("column", "H"), One=[f"{HEADER},Lead", f"{A},6", f"{B},6"]), "AB"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_what_may_mean_private_is_used_but_not_published(write, collect, content, public):
     write("home/polls/public/a", content)
