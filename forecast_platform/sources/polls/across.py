@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from forecast_platform.domain.errors import InputError
 from forecast_platform.sources.notes import Note
-from forecast_platform.sources.polls.privacy import yes_or_no
+from forecast_platform.sources.polls.privacy import speaks_of_privacy, yes_or_no
 from forecast_platform.sources.polls.vocabulary import ROLES, meaning
 from forecast_platform.sources.spreadsheet import Row, Sheet, column_name, within
 
@@ -69,12 +69,16 @@ def _by_poll(lines: list[Row]) -> list[list[Row]]:
 def _words_of(line: Row, columns: list[str]) -> list[str]:
     """A line's cells outside the groups, but for the label of a line that says yes or no to `private`."""
     label = line.label if meaning(line.label, ROLES) == "private" else ""
-    return [cell for cell in (*map(line.get, columns), *line.loose, *line.overflow) if cell not in ("", label)]
+    return [
+        cell for cell in (line.label, *map(line.get, columns), *line.loose, *line.overflow) if cell not in ("", label)
+    ]
 
 
-def _turn_poll(sheet: Sheet, lines: list[Row], group: str, groups: list[str], headings: dict[str, str]) -> list[Row]:
+def _turn_poll(
+    sheet: Sheet, lines: list[Row], side: str | None, group: str, groups: list[str], headings: dict[str, str]
+) -> list[Row]:
     """One poll's rows. They are all as private as its most private line, and share its words that are no figures."""
-    others = [column for column in sheet.headings if column not in groups]
+    others = [column for column in sheet.headings if column not in (side, *groups)]
     said = {column: [line.get(column) for line in lines if line.get(column)] for column in others}
     loose = tuple(cell for line in lines for cell in _words_of(line, others))
     figures: dict[str, Row] = {}
@@ -85,9 +89,9 @@ def _turn_poll(sheet: Sheet, lines: list[Row], group: str, groups: list[str], he
                 raise ValueError(f"{line.label!r} comes twice in one poll")
         if name and cells:
             headings[name] = line.label
-            if len(cells) > 1 or (name not in _DETAILS and not cells[0].isalpha()):
+            if len(cells) > 1 or (name not in _DETAILS and not cells[0][0].isalpha()):
                 figures[name] = line
-            if name in _DETAILS or name not in figures:
+            if name in _DETAILS or name not in figures or speaks_of_privacy(line.label):
                 said[name] = cells + said.get(name, [])
     details = _details(sheet, {name: cells[0] for name, cells in said.items() if cells})
     if any(
@@ -124,7 +128,7 @@ def turn(sheet: Sheet, group: str) -> Turned:
     carried = {column: heading for column, heading in sheet.headings.items() if column != side and column not in groups}
     headings = dict(carried)
     labelled = [line for line in lines if line.label]
-    rows = [row for poll in _by_poll(labelled) for row in _turn_poll(sheet, poll, group, groups, headings)]
+    rows = [row for poll in _by_poll(labelled) for row in _turn_poll(sheet, poll, side, group, groups, headings)]
     asides = [Note("", "column", sheet.headings[column], group) for column in groups]
     asides += [
         Note("", "row", within(sheet.place, line.number), None, "it has no label") for line in lines if not line.label

@@ -16,7 +16,7 @@ from forecast_platform.sources.spreadsheet import Row, Sheet, within
 _PRIVATE, _PUBLIC = (phrases(VOCABULARY["privacy"][kind]) for kind in ("private", "public"))
 _AUDIENCE = frozenset(map(fold, VOCABULARY["privacy"]["audience"]))
 _DENIED = re.compile(rf"{_PRIVATE.pattern} (no|non|false|faux)")
-_WORDED = ("mode", "population", "party")
+_WORDED = ("region", "group", "mode", "population", "party")
 """The known columns, besides the firm, that take any words."""
 
 
@@ -108,6 +108,8 @@ def divide(sheet: Sheet, file: SourceFile, parties: Parties) -> Division:
     ]
     hidden_votes = [column for column in sheet.hidden_columns if parties.may_hold_votes(sheet.headings.get(column, ""))]
     by_name, by_remark = _first_doubt(file.source.split("/")), _remark_doubt(sheet.remarks)
+    known = (heading for column, heading in sheet.headings.items() if column not in (*unknown, "private"))
+    by_remark = by_remark or _first_doubt(known)
     doubts: dict[str, list[int]] = {}
     division, candidates = Division([], [], []), []
 

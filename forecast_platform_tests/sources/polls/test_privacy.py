@@ -76,6 +76,9 @@ def test_what_may_mean_private_is_used_but_not_published(write, collect, content
     [
         (ACROSS.format("Private: no", "", "", ""), "AA"),
         (ACROSS.format("", "", "", "private,no,yes"), "A"),
+        (ACROSS.format("", "", "", "n,900,300").replace(",Total", "Vote,Total"), "AA"),
+        (ACROSS.format("", "", "", "Embargo,2026-03-09"), ""),
+        (ACROSS.format("", " (internal)", "", ""), "A"),
         (ACROSS.format("Sous embargo", "", "", ""), ""),
         (ACROSS.format("", ",Notes", ",internal", ""), ""),
         (ACROSS.format("", ",Embargo", ",yes", ""), ""),
@@ -83,7 +86,7 @@ def test_what_may_mean_private_is_used_but_not_published(write, collect, content
         (book(hiding("row", 8), One=ACROSS.format("", "", "", "").splitlines()), ""),
         (book(hiding("row", 1), One=ACROSS.format("", "", "", "").splitlines()), ""),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_table_with_regions_across_is_as_private_as_any_of_its_lines(write, collect, content, public):
     write("home/polls/public/a", content)
