@@ -78,7 +78,7 @@ def test_what_may_mean_private_is_used_but_not_published(write, collect, content
         (ACROSS.format("", "", "", "private,no,yes"), "A"),
         (ACROSS.format("", "", "", "n,900,300").replace(",Total", "Vote,Total"), "AA"),
         (ACROSS.format("", "", "", "Embargo,2026-03-09"), ""),
-        (ACROSS.format("", " (internal)", "", ""), "A"),
+        (ACROSS.format("", " (internal)", "", ""), ""),
         (ACROSS.format("Sous embargo", "", "", ""), ""),
         (ACROSS.format("", ",Notes", ",internal", ""), ""),
         (ACROSS.format("", ",Embargo", ",yes", ""), ""),
