@@ -172,7 +172,7 @@ def _filled(path: Path, lines: Iterable[tuple[int, list[Any]]]) -> Iterator[Line
         if number > MAX_ROWS:
             raise InputError(path, f"is over the limit of {MAX_ROWS:,} rows")
         cells = list(map(_tidy, raw)) if raw.count("") < len(raw) else []
-        if any(cell.strip("-=_:`") for cell in cells):
+        if "".join(cells).strip("-=_:`"):
             yield number, cells
 
 

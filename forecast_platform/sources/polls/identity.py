@@ -8,6 +8,7 @@ import datetime as dt
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from forecast_platform.domain.names import fold
 from forecast_platform.domain.parties import OTHER
@@ -169,9 +170,14 @@ def repeat_notes(rows: Iterable[Poll]) -> list[Note]:
     return notes
 
 
+@lru_cache(maxsize=1024)
+def _name(firm: str, day: dt.date) -> str:
+    return f"{fold(firm).replace(' ', '-')}-{day}"
+
+
 def name_of(poll: Poll) -> str:
     """The start of an id, such as `leger-2025-04-25`."""
-    return f"{fold(poll.firm).replace(' ', '-')}-{poll.stated_date}"
+    return _name(poll.firm, poll.stated_date)
 
 
 def _slot(poll: Poll) -> tuple[object, ...]:

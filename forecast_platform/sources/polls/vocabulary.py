@@ -60,6 +60,7 @@ def region_named(text: str) -> str | None:
     return meaning(text, _REGIONS)
 
 
+@lru_cache(maxsize=4096)
 def polling_region(region: str) -> str:
     """The polling region that a province or a riding number lies in. Anything else is given back."""
     return region_of(int(region)) if region.isdigit() else REGION_OF_PROVINCE.get(region, region)
