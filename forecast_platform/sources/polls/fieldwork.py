@@ -9,13 +9,15 @@ LONGEST_FIELDWORK = dt.timedelta(days=300)
 _RANGE = re.compile(
     r" ?[–—−] ?| - | (?:to|au|through|until) |(?<=\d{4})-(?=[A-Za-z]|\d\d?[ /.]|\d{4}-)|(?<=[a-z\d])-(?=[A-Z])"
 )
+_MAY_BE_RANGE = re.compile(r"[-–—−]| [tau][ouhn]")
+"""A far quicker search, which most dates fail."""
 _HAS_YEAR = re.compile(r"\d{4}|\d+[-/.]\d+[-/.]\d+")
 
 
 @lru_cache(maxsize=16384)
 def _start_of(text: str) -> str:
     """The first date of a range, if it names at least its month."""
-    first, *rest = _RANGE.split(text, maxsplit=1)
+    first, *rest = _RANGE.split(text, maxsplit=1) if _MAY_BE_RANGE.search(text) else [text]
     return first if rest and (re.search(r"[^\W\d]{3}", first) or re.search(r"\d[-/.]\d+[-/.]\d", first)) else ""
 
 

@@ -37,11 +37,12 @@ _LINE_BREAK = "\u2028"
 _UNUSED_ATTRIBUTES = ("id", "about", "typeof", "data-mw", "data-parsoid", "data-sort-value", "href", "rel")
 _HIDDEN_CLASSES = {"sortkey", "sr-only", "reference", "hidden-content", "mw-collapsible-content", "mw-editsection"}
 _HIDDEN_STYLE = re.compile(r"display: *none|visibility: *hidden")
-_LINE_TAGS = {"div", "p", "li"}
-_NOT_PLAIN = {*_LINE_TAGS, "img"}
+_BLOCKS = {"div", "p", "li"}
+_NOT_PLAIN = {*_BLOCKS, "img"}
 _SPAN = re.compile(r"[\s\"']*0*([0-9]{1,9})")
 _ROWS = etree.XPath("tr | */tr")
 _SPANNING_ROWS = etree.XPath("(tr | */tr)[*/@colspan or */@rowspan]")
+_ROWS_HAVE_ONLY_CELLS = etree.XPath("count((tr | */tr)/*) = count((tr | */tr)/td) + count((tr | */tr)/th)")
 _NOTES = re.compile(r"\[[^\]]{1,16}\]|Archived \S+ at the Wayback Machine\.?")
 
 
@@ -92,7 +93,7 @@ def _visible_text(markup: str) -> str:
     for tag in soup.find_all(True):
         if _hides(str(tag.get("class", "")), str(tag.get("style", ""))):
             tag.extract()
-        elif tag.name in _LINE_TAGS:
+        elif tag.name == "br" or tag.name in _BLOCKS:
             tag.insert_before(_LINE_BREAK)
     return soup.get_text().strip() or _picture_name(soup)
 
@@ -107,12 +108,15 @@ def _tidy(text: str | None) -> str:
 def _raw_text(cell: Cell) -> str | None:
     plain = True
     for count, tag in enumerate(cell.iterdescendants(), 1):
-        if tag.tag == "table" or count == _MAX_CELL_TAGS:
+        if (name := tag.tag) == "table" or count == _MAX_CELL_TAGS:
             return cell.text
-        if tag.tag in _NOT_PLAIN or (tag.keys() and _hides(tag.get("class", ""), tag.get("style", ""))):
+        if name == "br":
+            tag.text = _LINE_BREAK
+        elif name in _NOT_PLAIN or (tag.keys() and _hides(tag.get("class", ""), tag.get("style", ""))):
             plain = False
     if plain:
         return etree.tostring(cell, encoding="unicode", method="text", with_tail=False)
+    etree.strip_attributes(cell, *_UNUSED_ATTRIBUTES)
     markup = etree.tostring(cell, encoding="unicode", method="html", with_tail=False)
     return _visible_text(markup[markup.index(">") + 1 : _MAX_CELL_MARKUP])
 
@@ -152,9 +156,9 @@ def _span(path: Path, cell: Cell, name: str) -> int:
 
 def _rows(path: Path, table: etree._Element) -> Iterator[list[Cell | None]]:
     above: dict[int, tuple[Cell, int]] = {}
-    spanning = set(_SPANNING_ROWS(table))
+    spanning, only_cells = set(_SPANNING_ROWS(table)), _ROWS_HAVE_ONLY_CELLS(table)
     for element in _ROWS(table):
-        cells = list(element.iterchildren("td", "th"))
+        cells = element[:] if only_cells else list(element.iterchildren("td", "th"))
         if not cells and "mw-empty-elt" in element.get("class", ""):
             continue
         if not above and element not in spanning:
@@ -195,7 +199,7 @@ class Grids:
 
 
 def read_tree(path: Path, markup: str) -> etree._Element:
-    """The page's elements, without footnotes, styles and scripts, and with line breaks as text."""
+    """The page's elements, without footnotes, styles and scripts."""
     if markup.count("<") > MAX_TAGS:
         raise InputError(path, f"is over the limit of {MAX_TAGS:,} tags")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
@@ -205,8 +209,4 @@ def read_tree(path: Path, markup: str) -> etree._Element:
     if root is None:
         return etree.Element("html")
     etree.strip_elements(root, "sup", "style", "script", "link", with_tail=False)
-    etree.strip_attributes(root, *_UNUSED_ATTRIBUTES)
-    for line_break in root.iter("br"):
-        line_break.text = _LINE_BREAK
-    etree.strip_tags(root, "br")
     return root

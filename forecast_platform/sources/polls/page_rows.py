@@ -3,7 +3,6 @@
 import datetime as dt
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
@@ -62,7 +61,7 @@ class TableReader:
                 self._note(" | ".join(texts), f"it is {kind}")
             else:
                 try:
-                    self._read_poll(index, cells, figures, " | ".join(texts))
+                    self._read_poll(index, own < len(row), cells, figures, " | ".join(texts))
                 except ValueError as error:
                     shown = " | ".join(texts) if len(row) == layout.width else row_text(row)
                     self._reading.rejects.append(Reject(self._source, None, shown, str(error)))
@@ -107,13 +106,14 @@ class TableReader:
         elif filled:
             self._note(" | ".join(filled), "it is an event or a remark")
 
-    def _read_poll(self, index: int, cells: dict[str, str], figures: list[str], text: str) -> None:
+    def _read_poll(self, index: int, spans: bool, cells: dict[str, str], figures: list[str], text: str) -> None:
+        """Keep a row's poll, or raise ValueError. `spans` says that a cell of it fills several slots."""
         row, header, subject = self._grid[index], self._header, self._subject
         canadian = header.parties.canadian
         if self._unreadable:
             raise ValueError(self._unreadable)
-        if (brackets := _BRACKETED.findall(text)) or header.qualifiers:
-            asides = [remark for aside in brackets for remark in remarks(aside)]
+        if header.qualifiers or ("(" in text and _BRACKETED.search(text)):
+            asides = [remark for aside in _BRACKETED.findall(text) for remark in remarks(aside)]
             subject = subject.under(asides + header.row_titles(row))
         if canadian and subject.other:
             self._note(text, f"it {subject.objection}")
@@ -123,7 +123,9 @@ class TableReader:
         region = subject.polled(cells.get("region")) if canadian else subject.region or subject.name
         undecided = cells.get("undecided", "") if canadian else ""
         running = header.parties.running(region) if canadian and header.counts_undecided else None
-        shares = read_shares(_share_cells(row, figures, header.columns, header.layout), undecided, running=running)
+        _check_alignment(row, figures, header.layout)
+        pairs = _unspanned(row, figures, header) if spans else zip(header.columns.values(), figures, strict=True)
+        shares = read_shares(pairs, undecided, running=running)
         try:
             poll = read_poll(cells, region, shares, partial(self._dates.last_day, subject.year))
         except NoYearError:
@@ -179,16 +181,19 @@ def _same_respondents(row: Row, above: Row, layout: Layout) -> bool:
     return all(slot(row, roles[role]) is slot(above, roles[role]) for role in ("end_date", "sample_size"))
 
 
-def _share_cells(row: Row, figures: list[str], columns: dict[int, str], layout: Layout) -> Iterable[tuple[str, str]]:
-    """Each party's cell. A figure that spans several parties is theirs together, which only `Others` can hold."""
+def _check_alignment(row: Row, figures: list[str], layout: Layout) -> None:
+    """Raise ValueError if a cell too many or too few has shifted the row's figures."""
     if len(row) > layout.width and any(
         text_of(cell) for cell in row[layout.width :] if cell not in row[: layout.width]
     ):
         raise ValueError("more cells than headings")
     if count := "," in "".join(figures) and next(filter(COUNT.fullmatch, figures), None):
         raise ValueError(f"{count!r} is a count, not a share")
-    if len(set(row)) == len(row):
-        return zip(columns.values(), figures, strict=True)
+
+
+def _unspanned(row: Row, figures: list[str], header: Header) -> list[tuple[str, str]]:
+    """Each party's cell. A figure that spans several parties is theirs together, which only `Others` can hold."""
+    columns, layout = header.columns, header.layout
     slots = Counter(slot(row, column) for column in layout.headings)
     others = {slot(row, column): column for column, party in columns.items() if party == OTHER}
     cells = []

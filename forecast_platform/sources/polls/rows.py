@@ -9,6 +9,7 @@ from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import is_blank, parse_count, parse_flag, parse_number
 from forecast_platform.sources.polls.fieldwork import check_fieldwork
 from forecast_platform.sources.polls.poll import Poll
+from forecast_platform.sources.polls.shares import COUNT
 from forecast_platform.sources.polls.vocabulary import region_named
 
 MAX_SAMPLE = 1_000_000
@@ -27,6 +28,8 @@ _SAMPLE = re.compile(r"(?:n ?= ?|~|≈|c\. ?)?(.*?)(?: ?[-–] ?\d[\d,. ]*)?\+?(
 @lru_cache(maxsize=16384)
 def parse_sample(text: str) -> int | None:
     """A sample size, without notes around it. Of a range, the lower end; an effective size is rounded."""
+    if COUNT.fullmatch(text):  # Nearly all are, and this is quicker.
+        return int(text.replace(",", ""))
     match = _SAMPLE.fullmatch(text[:MAX_NAME_CHARACTERS])
     figure = match[1] if match else text
     try:
