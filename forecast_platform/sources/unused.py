@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from forecast_platform.sources.folders import LITTER, stray
+
 
 def own_unused(notes: pd.DataFrame, rejects: Iterable[pd.DataFrame]) -> list[str]:
     """A sentence for each part of the user's own files that the notes or the rejects list as unused."""
     unused = [
         (note.source if note.part == "file" else f"{note.source}, {note.part} {note.name},", note.reason)
         for note in notes[notes["read_as"].isna()].itertuples()
+        if not (note.part == "file" and stray(note.name) in LITTER)
     ]
     for reject in (reject for table in rejects for reject in table.itertuples()):
         unused.append(
