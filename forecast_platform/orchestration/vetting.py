@@ -31,7 +31,7 @@ def poll_problems(step: Step) -> list[Problem]:
     polls, results, scales = map(step.entry, (known.known_polls, known.known_results, models.pool_scales))
     every_poll, hindsight = step.entry(readers.polls), min(run.today, run.as_of + LATER_DAYS)
     with archive.publishing(run.home):
-        copies = _copies(run)
+        copies = _copies(run) or _copies(run.public_view)  # The private view has none before its first private poll.
         earlier = {day: _read(copies[day]) for day in compared_days(copies)}
 
     def fill(folder: Path) -> None:
