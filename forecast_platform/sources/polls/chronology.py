@@ -49,10 +49,10 @@ def stray_years(dates: Sequence[dt.date]) -> dict[int, dt.date]:
 
 
 def _years_apart(days: Sequence[int], row: int, other: int) -> bool:
-    """Whether two rows close together differ by about a whole number of years, all in one step."""
+    """Whether two rows close together differ, in one step, by whole years without which they would be in order."""
     between = days[min(row, other) : max(row, other) + 1] if abs(row - other) <= _WINDOW // 2 else []
     leaps = any(abs(later - day) >= YEAR - NEAR_DAYS for day, later in pairwise(between))
-    return leaps and (abs(days[row] - days[other]) + NEAR_DAYS) % YEAR <= 2 * NEAR_DAYS
+    return leaps and (abs(days[row] - days[other]) + DISORDER_DAYS) % YEAR <= DISORDER_DAYS + NEAR_DAYS
 
 
 def _beside(day: dt.date, neighbour: dt.date, direction: int) -> dt.date | None:

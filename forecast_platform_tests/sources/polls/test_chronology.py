@@ -42,8 +42,9 @@ def test_a_table_in_order_with_no_gap_of_a_year_has_no_strays(start, gaps, order
         ("2026-10-20 2025-10-18", []),
         ("2026-10-01 2026-05-01 2026-01-01 2025-01-01", []),
         ("2026-10-01 2026-05-01 2025-06-01 " * 4, []),
+        ("2026-12-30 2026-01-30 2026-01-27 2026-01-20 2026-01-12", []),
     ],
-    ids=["top", "oldest first", "december", "bottom", "sparse", "jumbled", "two", "yearly", "grouped"],
+    ids=["top", "oldest first", "december", "bottom", "sparse", "jumbled", "two", "yearly", "grouped", "resumed"],
 )
 def test_strays(dates, strays):
     assert sorted(stray_years([dt.date.fromisoformat(text) for text in dates.split()])) == strays
