@@ -1,7 +1,7 @@
 """A bound on what one firm can do.
 
-Reweighting discounts a poll that the others contradict, but a firm's many polls vouch for one another. So the firm
-with most say in the latest polls is also judged as a whole. If its latest polls move an angle z standard deviations
+Reweighting discounts a poll that the others contradict, but a firm's many polls vouch for one another. So a firm
+with over half the say in the latest polls is also judged as a whole. If they move an angle z standard deviations
 from what all the other polls give, with z over 2, they lose weight until they move it 4 / z at most.
 """
 
@@ -49,7 +49,7 @@ def bound_loudest_firm(fit: Reweighted, scales: Scales, area: int, prior: Gaussi
 
 
 def _loudest_polls(fit: Reweighted) -> NDArray[np.bool_]:
-    """Which of the series' rows are the latest polls of the firm that has most say in them."""
+    """Which of the series' rows are the latest polls of a firm that has over half the say in them."""
     series = fit.evidence.series
     polls, loud = slice(len(series.polls)), np.zeros(len(series.unit), dtype=bool)
     if len(series.polls):
@@ -57,5 +57,6 @@ def _loudest_polls(fit: Reweighted) -> NDArray[np.bool_]:
         heard = series.polls.groupby("firm")["day"].max().nlargest(LATEST_FIRMS)
         latest = day >= (heard.min() if len(heard) == LATEST_FIRMS else -np.inf)
         say = (series.precision * fit.weight)[polls].sum(axis=1) * np.exp((day - day.max()) / SAY_DAYS)
-        loud[polls] = latest & (unit == np.bincount(unit, say * latest).argmax())
+        by_firm = np.bincount(unit, say * latest)
+        loud[polls] = latest & (by_firm > by_firm.sum() / 2)[unit]
     return loud

@@ -13,6 +13,7 @@ from forecast_platform.orchestration.launching import Outcome, launcher
 from forecast_platform.orchestration.step import NO_CHARTS_TAG
 from forecast_platform_tests.conftest import TODAY
 from forecast_platform_tests.orchestration.homes import add_polls, headline, query, shifted
+from forecast_platform_tests.sources.polls.markup import row
 
 FIRMS = ("Léger", "Abacus Data", "Nanos Research", "Ipsos", "EKOS", "Pallas Data")
 
@@ -75,6 +76,16 @@ def test_an_exchanged_header_is_held_with_history_and_without(real_home, real_da
         said = held(real_home, "--data", data)
         assert "LPC and CPC columns look exchanged" in said and "more in polls/national_2026.csv" in said
         shutil.rmtree(real_home.history)
+
+
+def test_rows_with_exchanged_columns_added_to_a_page_are_held(real_home, real_data, held, tmp_path):
+    data = shutil.copytree(real_data, tmp_path / "data", copy_function=shutil.copyfile)
+    page, days = data / "wikipedia" / "46.html", (29, 27, 26)
+    figures = ("HTML", 32, 47, 7, 10, 3, 1, "", "", "1,800", "Online")
+    rows = "".join(row(firm, f"December {day}, 2026", *figures) for firm, day in zip(FIRMS, days, strict=False))
+    page.write_text(page.read_text("utf-8").replace("<tr><td>", f"{rows}<tr><td>", 1), "utf-8")
+    said = held(real_home, "--data", data)
+    assert "LPC and CPC columns look exchanged" in said and said.count("(wikipedia/46.html)") == 3
 
 
 @pytest.mark.slow

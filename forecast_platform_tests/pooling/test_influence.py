@@ -32,3 +32,10 @@ def test_one_firms_flood_moves_little_where_many_firms_are_followed(known, poll,
     before = lead(known(steady, 170))[0][region]
     assert abs(moved([firm])) < 0.035
     assert moved(FIRMS) < FALSE_SWING
+
+
+def test_a_firm_that_two_others_bear_out_is_not_bounded(known, poll, steady, monkeypatch):
+    shift = known([*steady, *(poll(167 + day, FIRMS[-day], -0.2) for day in range(3))], 170)
+    bounded = lead(shift)[0]["CA"]
+    monkeypatch.setattr("forecast_platform.pooling.influence.MOST_PULL", 1000)
+    assert bounded == lead(shift)[0]["CA"]
