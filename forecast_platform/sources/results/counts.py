@@ -34,6 +34,11 @@ def read_whole(path: Path, required: Required, aliases: Mapping[str, Iterable[st
     return sheet
 
 
+def column_notes(sheet: Sheet, read_as: Mapping[str, str]) -> list[Note]:
+    """How a publisher's table was read. Its other columns are expected, and the totals show that none holds votes."""
+    return sheet.notes(str(sheet.path), dict.fromkeys(sheet.headings, "a column that is not needed") | dict(read_as))
+
+
 def count(sheet: Sheet, row: Row, column: str, blank: int | None = None) -> int:
     """A number of votes or electors in one riding. An empty cell is an error unless `blank` stands for it."""
     number = parse_count(row.get(column))

@@ -9,7 +9,15 @@ from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.names import fold
 from forecast_platform.sources.notes import Note
 from forecast_platform.sources.results.affiliations import Affiliations
-from forecast_platform.sources.results.counts import Count, check_ridings, check_totals, count, declare, read_whole
+from forecast_platform.sources.results.counts import (
+    Count,
+    check_ridings,
+    check_totals,
+    column_notes,
+    count,
+    declare,
+    read_whole,
+)
 from forecast_platform.sources.results.ridings import check_map, riding_number
 
 ELECTION_NIGHT_FILE = "EventResults.txt"
@@ -35,7 +43,7 @@ def read_election_night(path: Path, election: Election, calendar: Calendar) -> C
     required = [name for name in HEADINGS if name not in ("percent", "middle_names")]
     sheet = read_whole(path, required, {name: (both, both.split(" - ")[0]) for name, both in HEADINGS.items()})
     affiliations = Affiliations(calendar)
-    records, notes = [], sheet.notes(str(path), {name: name for name in HEADINGS if name != "percent"})
+    records, notes = [], column_notes(sheet, {name: name for name in HEADINGS if name != "percent"})
     for row in sheet.rows:
         if row.get("riding").startswith("*"):
             notes.append(Note(str(path), "row", str(row.number), "a footnote"))

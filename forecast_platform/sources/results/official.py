@@ -9,7 +9,15 @@ from forecast_platform.domain.calendar import Calendar, Election
 from forecast_platform.domain.names import fold
 from forecast_platform.sources.cells import is_blank
 from forecast_platform.sources.results.affiliations import INCUMBENT_MARK, Affiliations
-from forecast_platform.sources.results.counts import Count, check_ridings, check_totals, count, declare, read_whole
+from forecast_platform.sources.results.counts import (
+    Count,
+    check_ridings,
+    check_totals,
+    column_notes,
+    count,
+    declare,
+    read_whole,
+)
 from forecast_platform.sources.results.ridings import check_map, riding_number
 from forecast_platform.sources.spreadsheet import Sheet
 
@@ -36,8 +44,8 @@ def read_official(ridings_file: Path, candidates_file: Path, election: Election,
     table_12 = _read(candidates_file, "riding", "candidate", "votes")
     candidates = _candidates(table_12, dict(zip(ridings.riding, ridings.winner, strict=True)), election, calendar)
     check_totals(candidates_file, candidates, ridings, "table 11")
-    notes = table_11.notes(str(ridings_file))
-    notes += table_12.notes(str(candidates_file), {column: column for column in table_12.named - {"name"}})
+    notes = column_notes(table_11, {column: column for column in table_11.named})
+    notes += column_notes(table_12, {column: column for column in table_12.named - {"name"}})
     return declare(candidates, ridings, notes, election.id, "official", election.map)
 
 

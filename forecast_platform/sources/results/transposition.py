@@ -9,7 +9,7 @@ from forecast_platform.domain.calendar import Calendar, Transposition
 from forecast_platform.domain.errors import InputError
 from forecast_platform.domain.parties import OTHER
 from forecast_platform.sources.results.affiliations import Affiliation, Affiliations
-from forecast_platform.sources.results.counts import Count, check_ridings, count, declare, read_whole
+from forecast_platform.sources.results.counts import Count, check_ridings, column_notes, count, declare, read_whole
 from forecast_platform.sources.results.ridings import riding_number
 
 _REQUIRED = ("fed_num", "fed_en", "rejected_ballots", "transposed_votes", "registered_electors")
@@ -51,5 +51,5 @@ def read_transposition(path: Path, release: Transposition, calendar: Calendar) -
     check_ridings(path, ridings, release.map)
     candidates = pd.DataFrame(results, columns=["riding", "party", "independent", "votes"])
     read_as = {name: name for name in (*_REQUIRED, "fed_fr")} | {name: each.party for name, each in parties.items()}
-    notes = sheet.notes(str(path), read_as)
+    notes = column_notes(sheet, read_as)
     return declare(candidates, ridings, notes, release.election, "transposed", release.map)

@@ -111,7 +111,7 @@ def test_the_homes_files_add_to_the_folders_and_correct_them(data, collect, smal
     frames = collect()
     assert frames["byelections"].votes.tolist() == [1300, 400, 5, 4]
     assert ["Candidate Z"] in rows(frames["results"], "official", "candidate")
-    replaced = frames["reading_notes"].query("read_as.isna() and part != 'column'").source
+    replaced = frames["reading_notes"].query("read_as.isna()").source
     assert set(replaced) == {TABLE_11, TABLE_12, NIGHT, BYELECTIONS}
     assert set(result_files(data, home, small_calendar)) == {path for path in home.root.rglob("*") if path.is_file()}
 
