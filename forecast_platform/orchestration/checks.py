@@ -21,6 +21,7 @@ from forecast_platform.sources.unused import own_unused
 from forecast_platform.warehouse.store import Entry
 
 ESTIMATOR_AGREEMENT = 0.01
+MOST_SHOWN = 20
 
 
 def pages_intact(step: Step, entry: Entry) -> list[str]:
@@ -92,12 +93,13 @@ class Check(NamedTuple):
 
     def evaluate(self, step: Step, entry: Entry) -> dg.AssetCheckResult:
         problems = self.problems(step, entry)
+        more = len(problems) - MOST_SHOWN
         blocks = self.blocking and _still_blocking(step, problems)
         return dg.AssetCheckResult(
             check_name=self.problems.__name__,
             passed=not problems,
             severity=dg.AssetCheckSeverity.ERROR if blocks else dg.AssetCheckSeverity.WARN,
-            description=" ".join(problems[:20]) + f" And {len(problems) - 20:,} more." * (len(problems) > 20) or None,
+            description="\n".join([*problems[:MOST_SHOWN], *[f"And {more:,} more."] * (more > 0)]) or None,
         )
 
 

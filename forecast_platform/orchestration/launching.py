@@ -51,7 +51,8 @@ class Outcome:
 
     @property
     def warnings(self) -> list[str]:
-        return [str(check.description) for check in self.result.get_asset_check_evaluations() if not check.passed]
+        failed = (check for check in self.result.get_asset_check_evaluations() if not check.passed)
+        return [line for check in failed for line in str(check.description).splitlines()]
 
 
 def _blocked(checks: Iterable[dg.AssetCheckEvaluation]) -> ForecastError | None:
@@ -63,7 +64,9 @@ def _blocked(checks: Iterable[dg.AssetCheckEvaluation]) -> ForecastError | None:
             "The last good forecast" if stopped else "The shared forecast is published, and the last good private one"
         )
         advice = f'{stays} stays up; to publish anyway, add --override "REASON".'
-        return ForecastError(f"the check {check.check_name} failed. {check.description} {advice}")
+        return ForecastError(
+            f"the check {check.check_name} failed. {' '.join(str(check.description).splitlines())} {advice}"
+        )
     return None
 
 

@@ -9,6 +9,8 @@ MAX_TITLE_ROWS = 50
 _HEADINGS_COMPARED = 250
 _HEADING_CHARACTERS = 200
 _REMARK_CELLS = 2
+_NUMBERS_OF_A_ROW = 3
+"""A line with so many whole numbers is no header, which spares looking up its other cells."""
 
 Line: TypeAlias = tuple[int, list[str]]
 
@@ -90,6 +92,9 @@ def split_blocks(
         block, cells = blocks[-1], line[1]
         if cells[0].startswith("# "):
             block.comments.append(line)
+            continue
+        if sum(map(str.isdigit, cells)) >= _NUMBERS_OF_A_ROW and cells != block.header[1]:
+            block.body.append(line)
             continue
         # Every cell that starts like a number sorts before "A", and that is most of a row.
         found = len(headings.intersection([name(cell[:_HEADING_CHARACTERS]) for cell in cells if cell >= "A"]))

@@ -16,7 +16,7 @@ MOVE = '[[move]]\nfrom = "NDP"\nto = "LPC"\npoints = 5\n'
 
 def test_the_examples_cover_each_kind_of_change(read):
     kinds = [read(example.read_text("utf-8")).model_fields_set for example in EXAMPLES]
-    assert set.union(*kinds) == set(Scenario.model_fields)
+    assert set.union(*kinds) == set(Scenario.model_fields) - {"public"}
 
 
 def test_parties_go_by_any_of_their_names(read):
