@@ -200,13 +200,14 @@ def backtest_scores(
 ) -> Frames:
     """A past election's forecast scored against its result, beside swing baselines given the same pooled polls.
 
-    A scenario, or an election still to come, has no scores.
+    A scenario, a forecast for another day than the vote's, or an election still to come, has no scores.
     """
     from forecast_platform.evaluation.baselines import score_baselines
     from forecast_platform.evaluation.scores import score_forecast
 
     actual = final_result(results, election.id)
-    if case.scenario != BASELINE or election.vote_date is None or (actual.empty and election.vote_date >= today):
+    supposed = case.scenario != BASELINE or case.election_day not in (None, election.vote_date)
+    if supposed or election.vote_date is None or (actual.empty and election.vote_date >= today):
         return {name: TABLES[name].empty() for name in ("backtest_scores", "backtest_calibration")}
     if actual.empty:
         raise InputError(data / "results" / election.id, "missing; a backtest needs the election's result")
