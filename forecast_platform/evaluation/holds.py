@@ -39,6 +39,8 @@ LIKELY_FIRMS, CONFIRMING_FIRMS, SUSTAINED_DAYS = 3, 5, 7
 """A move that firms have shown over this many days is likely, or with more firms confirmed, to be real."""
 LATER_FIRMS, LATER_DAYS = 3, dt.timedelta(days=28)
 """A run for a past date is not held for a move that this many firms bore out in the days that followed."""
+LONE_POLLS, WIDE_GAP = 2, 0.08
+"""This many of the newest polls are also looked at singly, for two shares this far apart that look exchanged."""
 COPY_AGE = dt.timedelta(days=7)
 MOST_HOLDS = 4
 
@@ -128,7 +130,8 @@ class _Review:
     def first_hold(self) -> Hold | None:
         """The comparisons that know best which polls are at fault come first."""
         days = sorted(self.earlier, reverse=True)
-        comparisons = (*map(self._changed_since, days), self._exchanged_sources(), self._latest_polls())
+        changes = map(self._changed_since, days)
+        comparisons = (*changes, self._exchanged_sources(), self._latest_polls(), self._exchanged_polls())
         return next((hold for holds in comparisons for hold in holds if not self._borne_out(hold)), None)
 
     def _borne_out(self, hold: Hold) -> bool:
@@ -174,6 +177,15 @@ class _Review:
                 for area, after in self.trends.items():
                     if found := _incredible(before[area], after):
                         yield Hold(area, found, polls, polls[:0], exchanged)
+
+    def _exchanged_polls(self) -> Iterator[Hold]:
+        """After a quiet spell one poll can move the trend a long way, credibly. It may not if it looks exchanged."""
+        national, after = self.record.polls[self.record.polls["region"] == NATIONAL], self.trends[NATIONAL]
+        for _, poll in self._doubted(national.tail(LONE_POLLS)).groupby("poll_id"):
+            if (pair := self._exchanged(poll)) and abs(poll[pair[0]] - poll[pair[1]]).item() >= WIDE_GAP:
+                found = move(after.without(poll["poll_id"]), after)
+                if np.abs(found.shares).max() >= NEGLIGIBLE[NATIONAL]:
+                    yield Hold(NATIONAL, found, poll, poll[:0], pair)
 
     def _latest_polls(self) -> Iterator[Hold]:
         for trend in self.trends.values():
@@ -235,7 +247,6 @@ def _describe(hold: Hold, parties: Sequence[str]) -> str:
     exchange = " The {} and {} columns look exchanged.".format(*hold.exchanged) if hold.exchanged else ""
     lists = {"The polls": hold.polls, "The polls that were removed": hold.removed}
     named = "".join(f" {title}: {name_polls(polls)}." for title, polls in lists.items() if len(polls))
-    return (
-        f"New or changed polls move {moves} points {where}: {hold.move.distance:.1f} standard deviations, "
-        f"which is further than the pool finds credible.{exchange}{named}"
-    )
+    verdict = ", which is further than the pool finds credible" * (hold.move.distance > CREDIBLE[hold.area])
+    size = f"{hold.move.distance:.1f} standard deviations{verdict}"
+    return f"New or changed polls move {moves} points {where}: {size}.{exchange}{named}"

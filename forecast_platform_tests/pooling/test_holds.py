@@ -47,6 +47,14 @@ def test_ordinary_polls_and_one_wild_one_pass(held, poll, steady):
 
 
 @pytest.mark.parametrize("history", [False, True])
+def test_one_exchanged_poll_after_a_quiet_spell_is_held_until_others_outweigh_it(held, poll, steady, history):
+    polls, accepted = [*steady, false := exchanged(poll(300, FIRMS[0], LEAD))], steady if history else None
+    (problem,) = held(polls, accepted)
+    assert "look exchanged" in problem and all(named([problem], [false]))
+    assert not held([*polls, *(poll(301, firm, LEAD) for firm in FIRMS[1:3])], accepted)
+
+
+@pytest.mark.parametrize("history", [False, True])
 @pytest.mark.parametrize("other", ["CPC", "NDP"])
 def test_three_polls_with_exchanged_columns_are_held_and_named(held, poll, steady, history, other):
     false = [exchanged(poll(260 + day, FIRMS[day], LEAD), other=other) for day in range(3)]
