@@ -66,19 +66,27 @@ def read_candidates(
     """Read `riding` and `party`, with `candidate`, `incumbent` and `running` where they are given.
 
     `complete` says that the file is the official ballot. Without `with_private`, private rows are not even checked.
+    With them, a private row replaces a public one about the same candidacy.
     """
     source = f"home/{path.parent.name}/{path.name}"
     rows, notes = read_rows(path, source, ("riding", "party"), _COLUMNS)
     affiliations = Affiliations(calendar)
-    listed, private = [], []
+    listed: dict[str, Candidacy] = {}
+    private = []
     settled: dict[Hashable, KeptRow] = {}
-    for kept in sorted(rows, key=lambda kept: kept.row.hidden):
+    for kept in sorted(rows, key=lambda kept: (kept.row.hidden, not _is_public(kept, complete))):
         public = _is_public(kept, complete)
         if not (public or with_private):
             continue
         with kept.reading() as row:
             candidacy = _candidacy(row, affiliations, ridings)
-        if other := next((settled[subject] for subject in candidacy.subjects() if subject in settled), None):
+        others = [settled[subject] for subject in candidacy.subjects() if subject in settled]
+        if not (public or row.hidden) and all(_is_public(other, complete) for other in others):
+            for other in others:
+                listed.pop(other.place, None)
+                notes.append(other.note("public only", f"the private {kept.place} is about the same candidacy"))
+        elif others:
+            other = others[0]
             if not row.hidden:
                 who = candidacy.candidate if candidacy.party == OTHER and candidacy.candidate else candidacy.party
                 raise kept.error(f"riding {candidacy.riding} already has a row for {who}, in {other.place}")
@@ -88,10 +96,10 @@ def read_candidates(
             cause = f"the row is hidden, so the shared forecast would have no {candidacy.party} candidate in riding"
             raise kept.error(f"{cause} {candidacy.riding}: with candidates_complete set, show the row or delete it")
         settled |= dict.fromkeys(candidacy.subjects(), kept)
-        listed.append(candidacy)
+        listed[kept.place] = candidacy
         private += [] if public else [source]
     return conform(
-        candidates=pd.DataFrame(listed, columns=Candidacy._fields),
+        candidates=pd.DataFrame(list(listed.values()), columns=Candidacy._fields),
         reading_notes=reading_notes(notes),
         private_inputs=private_inputs("candidates", private),
     )
