@@ -16,12 +16,13 @@ def export(names: tuple[str, ...], out: Path | None, home: Path | None) -> None:
 
     Given NAMES of tables, views or charts, write only those.
     """
+    from forecast_platform.commands.outcome import deleted_polls
     from forecast_platform.report.export import write_export
     from forecast_platform.report.outputs import upgraded
 
     found = upgraded(last_home(home))
     folder = out or found.root / "export"
     written, cautions = write_export(found, folder, names)
-    for caution in cautions:
+    for caution in (*cautions, *deleted_polls(found)):
         click.echo(caution, err=True)
     click.echo("\n".join(map(str, written)) if names else f"Wrote {len(written)} files to {folder}")

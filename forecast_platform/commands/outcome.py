@@ -31,9 +31,12 @@ def describe(home: Home, forecast_id: str) -> None:
     for row in inputs[inputs.status.isin(["later", "provisional"])].itertuples():
         note = "published after the as-of date" if row.status == "later" else "provisional"
         click.echo(f"Note: {row.description} ({note})")
-    for line in (*_standing(manifest, select(home)), *_left_out(home, manifest), *_deleted(home)):
+    for line in (*_standing(manifest, select(home)), *_left_out(home, manifest), *deleted_polls(home)):
         click.echo(line)
-    click.echo(f"Forecast: {forecast_id}\nDatabase: {home.database}")
+    click.echo(f"Forecast: {forecast_id}")
+    if forecast.baseline_id != forecast_id:
+        click.echo(f"Scenario: {home.scenario(forecast.scenario)} (the copy to edit or delete)")
+    click.echo(f"Database: {home.database}")
     for label, file in (("Report:  ", home.report), ("Private: ", home.private_report)):
         if file.exists():
             click.echo(f"{label} {file}")
@@ -47,7 +50,9 @@ def _standing(manifest: Manifest, published: Selection) -> list[str]:
         return [
             f"This is not the headline: it is withdrawn. `forecast withdraw --undo {withdrawn}` publishes it again."
         ]
-    if lead is None or lead.id == manifest.id:
+    if lead is None:
+        return ["This is not the headline, and the home has none."]
+    if lead.id == manifest.id:
         return []
     if lead.id == row["baseline_id"]:
         return ["This is a scenario, and not the headline. The view scenario_effects compares them."]
@@ -65,19 +70,23 @@ def _left_out(home: Home, manifest: Manifest) -> list[str]:
     if is_scenario and not manifest.public_id:
         parts.append(f"the scenario {manifest.forecast['scenario']}, since its file does not say public = true")
     lines = [f"Left out of report.html and exports: {_listed(parts)}."] if parts else []
-    if manifest.public_id not in (None, manifest.id):
-        seats = forecast_table(home, str(manifest.public_id), "seat_forecast")
+    twin = archive.find_manifest(home.public_view, manifest.public_id) if manifest.public_id else None
+    if twin and twin.withdrawn and not manifest.withdrawn:
+        lines.append(f"Its public forecast is withdrawn. `forecast withdraw --undo {twin.id}` shares it again.")
+    elif twin and twin.id != manifest.id:
+        seats = forecast_table(home, twin.id, "seat_forecast")
         lines.append(f"The figures above are private. From public inputs alone, the seats are {_seats(seats)}.")
     return lines
 
 
-def _deleted(home: Home) -> list[str]:
+def deleted_polls(home: Home) -> list[str]:
+    """A line that names the deleted polls on whose account forecasts are not shared, if there are any."""
     public = home.public_view
     recorded = [one for one in archive.manifests(public) if not one.withdrawn]
     if not (gone := still_shared(public, recorded, []).deleted_polls):
         return []
     polls = list(dict.fromkeys(f"{poll.firm}, {poll.date}" for poll in sorted(gone)))
-    return [f"Earlier forecasts that used these deleted polls are no longer shared: {_listed(polls)}."]
+    return [f"Forecasts that used these deleted polls are no longer shared: {_listed(polls)}."]
 
 
 def _seats(seats: pd.DataFrame) -> str:

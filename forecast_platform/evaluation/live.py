@@ -27,7 +27,7 @@ def score_live(
     baselines = [one for one in archive.manifests(home) if one.forecast["scenario"] == BASELINE and not one.withdrawn]
     for key, election in calendar.elections.items():
         own = [one for one in baselines if one.forecast["election"] == key]
-        live = [one for one in own if one.forecast["live"]]
+        live = [one for one in own if one.forecast["live"] and one.took_headline]
         last = best(live or (own if key == previous else []))
         if last is None or election.vote_date is None or election.vote_date >= today:
             continue

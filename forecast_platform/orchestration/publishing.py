@@ -53,9 +53,14 @@ def announce(home: Home, kind: Kind, reason: str, as_of: dt.date, at: dt.datetim
     write_outputs(home)
 
 
+def is_for_headline(run: Run) -> bool:
+    """Whether the run's baseline would become its view's headline."""
+    return not run.case.variant and would_lead(run.home, question(run))
+
+
 def hold(run: Run, kind: Kind, reason: str) -> None:
     """Announce that a run is not published, if it would have become its view's headline."""
-    if run.case.scenario == BASELINE and not run.case.variant and would_lead(run.home, question(run)):
+    if run.case.scenario == BASELINE and is_for_headline(run):
         announce(run.home, kind, reason, run.as_of)
 
 

@@ -15,6 +15,7 @@ from forecast_platform.domain.files import replacing
 from forecast_platform.evaluation.holds import LATER_DAYS, compared_days, cycle_polls, incredible_polls
 from forecast_platform.evaluation.problems import Problem
 from forecast_platform.orchestration import overrides
+from forecast_platform.orchestration.publishing import is_for_headline
 from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.stage import code_digest
 from forecast_platform.orchestration.stages import known, models, readers
@@ -26,7 +27,10 @@ _POLLS, _PROBLEMS = "polls.parquet", "problems.json"
 
 
 def poll_problems(step: Step) -> list[Problem]:
-    """Why the run's polls should be held. If there is no reason, or the run overrides it, they are accepted."""
+    """Why the run's polls should be held. If there is no reason, or the run overrides it, they are accepted.
+
+    A side question leaves no copy, or one dated ahead would push today's out.
+    """
     run, trusted = step.run, overrides.covered(step)
     polls, results, scales = map(step.entry, (known.known_polls, known.known_results, models.pool_scales))
     every_poll, hindsight = step.entry(readers.polls), min(run.today, run.as_of + LATER_DAYS)
@@ -47,7 +51,7 @@ def poll_problems(step: Step) -> list[Problem]:
     key = digest([code_digest("pooling", "evaluation"), run.calendar, run.as_of, hindsight, tables, marks])
     verdict, _ = fetch(run.home.store / "vetted_polls", key, fill)
     problems = [Problem(*one) for one in json.loads((verdict.folder / _PROBLEMS).read_bytes())]
-    if not run.case.variant and (not problems or step.session.override):
+    if (not problems or step.session.override) and is_for_headline(run):
         _accept(run, verdict.folder / _POLLS, afresh=bool(problems))
     return problems
 

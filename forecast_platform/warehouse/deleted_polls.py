@@ -1,4 +1,4 @@
-"""Polls that a user shared from the home's own files, and has since deleted or made private.
+"""Polls and crosstabs that a user shared from the home's own files, and has since deleted or made private.
 
 The files are read as they are now, so a deletion counts at once, with no run in between, and putting the poll back
 undoes it.
@@ -14,13 +14,16 @@ from forecast_platform.domain.errors import ForecastError, InputError
 from forecast_platform.domain.home import Home
 from forecast_platform.domain.homes import data_source
 from forecast_platform.domain.settings import load_settings
+from forecast_platform.sources.polls.crosstabs import collect_crosstabs
 from forecast_platform.sources.polls.file_list import FileList
 from forecast_platform.sources.polls.files import read_poll_file
 from forecast_platform.sources.polls.firms import Firms
 from forecast_platform.sources.polls.tables import Rules
 
 OWN = "home/"
-CORRECTED = " (corrected)"
+CROSSTABS = "crosstabs"
+"""Stands for the region of a poll's crosstabs."""
+NAME_COLUMNS = ["poll_id", "firm", "region", "source"]
 
 
 class PollName(NamedTuple):
@@ -32,23 +35,36 @@ class PollName(NamedTuple):
     source: str
 
 
+def as_polls(crosstabs: pd.DataFrame) -> pd.DataFrame:
+    """The `NAME_COLUMNS` of each poll that has crosstabs."""
+    return crosstabs.assign(poll_id=crosstabs["crosstab_id"], region=CROSSTABS)[NAME_COLUMNS].drop_duplicates()
+
+
 def poll_names(polls: pd.DataFrame) -> list[PollName]:
-    """The rows of `polls` or `forecast_polls`."""
-    dates = pd.to_datetime(polls["mid_date"]).fillna(pd.to_datetime(polls["end_date"])).dt.date
-    return sorted(map(PollName, polls["firm"], dates, polls["region"], polls["source"]))
+    """Name the rows of a table with the `NAME_COLUMNS`. The date is the id's, which no correction changes."""
+    dates = map(dt.date.fromisoformat, polls["poll_id"].str.extract(r".*(\d{4}-\d\d-\d\d)", expand=False))
+    return list(map(PollName, polls["firm"], dates, polls["region"], polls["source"].str.removesuffix(" (corrected)")))
 
 
-def in_files(home: Home) -> tuple[list[PollName], set[str]]:
-    """The public polls that the home's files hold now, and the files that cannot be read."""
+def in_files(home: Home) -> tuple[list[PollName], tuple[str, ...]]:
+    """The public polls and crosstabs that the files hold now, and how the sources that cannot be read begin."""
     settings, calendar = load_settings(home.settings)
-    firms, rules = Firms(settings.firm_aliases), Rules.of(calendar, (data_source(home).folder, home.root))
-    polls, unreadable = [], set()
+    data = data_source(home).folder
+    firms, rules = Firms(settings.firm_aliases), Rules.of(calendar, (data, home.root))
+    names, unreadable = [], []
     for file in FileList(home.polls, home.polls).files:
         try:
-            polls += read_poll_file(file, rules, with_private=False).polls
+            polls = read_poll_file(file, rules, with_private=False).polls
+            names += [PollName(firms.name(poll.firm), poll.stated_date, poll.region, poll.source) for poll in polls]
         except InputError:
-            unreadable.add(file.source)
-    return [PollName(firms.name(poll.firm), poll.stated_date, poll.region, poll.source) for poll in polls], unreadable
+            unreadable.append(file.source)
+    try:
+        names += poll_names(
+            as_polls(collect_crosstabs(data, home, calendar, (), settings.firm_aliases, False)["crosstabs"])
+        )
+    except InputError:
+        unreadable.append(f"{OWN}{home.crosstabs.name}/")
+    return names, tuple(unreadable)
 
 
 def deleted(home: Home, shared: Collection[PollName], elsewhere: Iterable[PollName]) -> set[PollName]:
@@ -58,21 +74,15 @@ def deleted(home: Home, shared: Collection[PollName], elsewhere: Iterable[PollNa
     """
     if not shared:
         return set()
-
-    def file(poll: PollName) -> str:
-        return poll.source.removesuffix(CORRECTED)
-
     try:
         firms = Firms(load_settings(home.settings)[0].firm_aliases)
         present, unreadable = in_files(home)
     except ForecastError:
-        return {poll for poll in shared if not (home.root / file(poll).removeprefix(OWN)).exists()}
-    dated = {(firms.name(poll.firm), poll.date, poll.region) for poll in (*present, *elsewhere)}
-    undated = {(firms.name(poll.firm), poll.region, poll.source) for poll in present}
+        firms, present, unreadable = Firms(), [], (OWN,)
+    public = {(firms.name(poll.firm), poll.date, poll.region) for poll in (*present, *elsewhere)}
 
     def remains(poll: PollName) -> bool:
-        firm = firms.name(poll.firm)
-        redated = poll.source.endswith(CORRECTED) and (firm, poll.region, file(poll)) in undated
-        return (firm, poll.date, poll.region) in dated or redated or file(poll) in unreadable
+        unknown = poll.source.startswith(unreadable) and (home.root / poll.source.removeprefix(OWN)).exists()
+        return unknown or (firms.name(poll.firm), poll.date, poll.region) in public
 
     return {poll for poll in shared if not remains(poll)}

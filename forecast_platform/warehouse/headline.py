@@ -4,11 +4,10 @@ A home has one standing question: today's forecast, with the draws, seed and ele
 departs from it asks a side question, and takes the headline only from a forecast that departs at least as far.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
-from forecast_platform.domain.case import BASELINE
 from forecast_platform.warehouse.archive import Manifest
 
 PAST, FUTURE, ELECTION_DAY, DRAWS, SEED = "past", "future", "election_day", "draws", "seed"
@@ -45,17 +44,17 @@ def displaces(new: Row, old: Row) -> bool:
     return ours <= theirs and not fewer_draws and not earlier
 
 
-def best(baselines: Iterable[Manifest]) -> Manifest | None:
-    """The last one standing among some baselines, in the order they were asked for.
-
-    Only those that took the headline when they were recorded compete, if there are any, so that asking for the
-    headline again cannot hand it to a side question that it once turned away.
-    """
-    everyone = list(baselines)
-    rivals = [one for one in everyone if one.took_headline] or everyone
-    return reduce(lambda old, new: new if displaces(new.forecast, old.forecast) else old, rivals) if rivals else None
+def best(baselines: Sequence[Manifest]) -> Manifest | None:
+    """The last one standing among some baselines, in the order they were asked for."""
+    return (
+        reduce(lambda old, new: new if displaces(new.forecast, old.forecast) else old, baselines) if baselines else None
+    )
 
 
 def headline(recorded: Iterable[Manifest]) -> Manifest | None:
-    """The forecast that fills schema `main` and the report. It must still have all of its tables."""
-    return best(one for one in recorded if one.forecast["scenario"] == BASELINE and not (one.pruned or one.withdrawn))
+    """The forecast that fills schema `main` and the report. It must still have all of its tables.
+
+    Only those that took the headline when they were recorded compete. So a side question that was once turned away is
+    not promoted when the headline is withdrawn or asked for again.
+    """
+    return best([one for one in recorded if one.took_headline and not (one.pruned or one.withdrawn)])

@@ -17,7 +17,7 @@ from forecast_platform.domain.homes import FORMAT_VERSION
 from forecast_platform.domain.tables import TABLES
 from forecast_platform.warehouse import archive
 from forecast_platform.warehouse.archive import Manifest
-from forecast_platform.warehouse.deleted_polls import OWN
+from forecast_platform.warehouse.deleted_polls import NAME_COLUMNS, OWN, as_polls
 from forecast_platform.warehouse.headline import Row, displaces, headline
 from forecast_platform.warehouse.schema import FORECAST_TABLES, SHARED, SUMMARIES
 
@@ -43,7 +43,9 @@ def record_forecast(
         if {"polls", "poll_shares"} <= digests.keys():
             polls = _read(tables["polls"])
             known = _known_polls(polls, _read(tables["poll_shares"]), row["election"], row["as_of"])
-            digests |= _keep_frame(home, "forecast_polls", known) | (keep_own_polls(home, polls) if home.public else {})
+            digests |= _keep_frame(home, "forecast_polls", known)
+            if home.public:
+                digests |= keep_own_polls(home, polls, _read(tables["crosstabs"]) if "crosstabs" in tables else None)
         file, withdrawn = archive.manifest_file(home, row["forecast_id"]), False
         try:
             before = archive.read_manifest(file)
@@ -69,9 +71,10 @@ def would_lead(home: Home, question: Row) -> bool:
     return lead is None or displaces(question, lead.forecast)
 
 
-def keep_own_polls(home: Home, polls: pd.DataFrame) -> dict[str, str]:
+def keep_own_polls(home: Home, polls: pd.DataFrame, crosstabs: pd.DataFrame | None) -> dict[str, str]:
     """Keep the list of the polls that came from the home's files, if any did. Returns its entry for a manifest."""
-    own = polls.loc[polls["source"].str.startswith(OWN), ["firm", "mid_date", "end_date", "region", "source"]]
+    named = pd.concat([polls[NAME_COLUMNS], None if crosstabs is None else as_polls(crosstabs)])
+    own = named[named["source"].str.startswith(OWN)]
     return _keep_frame(home, archive.OWN_POLLS, own.reset_index(drop=True)) if len(own) else {}
 
 

@@ -6,6 +6,8 @@ Each step can be done again, and the manifests, which mark the format, are rewri
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import pandas as pd
@@ -35,8 +37,8 @@ def upgrade(home: Home) -> bool:
         private_polls = _private_polls(home)
         public = {one.id for one in baselines if _is_public(home, one, private_polls)}
         _share_logs(home, {one.forecast["election"] for one in baselines if one.id not in public})
-        lead = max(baselines, key=_rank, default=None)
-        upgraded = [_upgraded(home, one, one is lead, settings) for one in recorded if one.format < FORMAT_VERSION]
+        leaders = list(accumulate(baselines, partial(max, key=_rank)))
+        upgraded = [_upgraded(home, one, settings, leaders) for one in recorded if one.format < FORMAT_VERSION]
         for manifest in upgraded:
             if manifest.id in public:
                 archive.write_manifest(home.public_view, _public_twin(home, manifest))
@@ -51,7 +53,8 @@ def _rank(manifest: Manifest) -> tuple[str, str]:
     return as_of if manifest.forecast.get("live") else min(as_of, asked[:10]), asked
 
 
-def _upgraded(home: Home, manifest: Manifest, is_headline: bool, settings: Settings) -> Manifest:
+def _upgraded(home: Home, manifest: Manifest, settings: Settings, leaders: list[Manifest]) -> Manifest:
+    """`leaders` are the headlines that format 1 chose, in turn. The last stays whole, or is reported as damaged."""
     row = manifest.forecast
     ahead = row["as_of"][:10] > row["requested_at"][:10]
     ways = {
@@ -60,7 +63,11 @@ def _upgraded(home: Home, manifest: Manifest, is_headline: bool, settings: Setti
         headline.SEED: row["seed"] != settings.seed,
     }
     whole = all(archive.table_file(home, table, digest).exists() for table, digest in manifest.digests.items())
-    changes = {"format": FORMAT_VERSION, "took_headline": is_headline, "pruned": not (whole or is_headline)}
+    changes = {
+        "format": FORMAT_VERSION,
+        "took_headline": any(one is manifest for one in leaders),
+        "pruned": not whole and leaders[-1:] != [manifest],
+    }
     return manifest.model_copy(update=changes | {"forecast": row | {"side_question": headline.side_question(ways)}})
 
 
@@ -88,7 +95,8 @@ def _is_public(home: Home, manifest: Manifest, private_polls: pd.DataFrame) -> b
 def _public_twin(home: Home, manifest: Manifest) -> Manifest:
     digests = {name: digest for name, digest in manifest.digests.items() if name in schema.SHARED}
     polls = _table(home, manifest, "polls")
-    own = history.keep_own_polls(home, _table(home, manifest, "forecast_polls") if polls is None else polls)
+    polls = _table(home, manifest, "forecast_polls") if polls is None else polls
+    own = history.keep_own_polls(home, polls, _table(home, manifest, "crosstabs"))
     return manifest.model_copy(update={"digests": digests | own})
 
 
@@ -105,5 +113,5 @@ def _share_logs(home: Home, private_elections: set[str]) -> None:
 
 def _copy(files: Sequence[Path], home: Home) -> None:
     for file in files:
-        with replacing(home.public_view.records / file.relative_to(home.history)) as partial:
-            shutil.copyfile(file, partial)
+        with replacing(home.public_view.records / file.relative_to(home.history)) as copy:
+            shutil.copyfile(file, copy)

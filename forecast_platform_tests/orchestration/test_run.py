@@ -100,6 +100,7 @@ def test_scenarios_and_past_dates_leave_the_headline(demo_home, forecast, tmp_pa
         )
     assert headline(demo_home).forecast_id == first.forecast_id
     assert first.forecast_id in demo_home.report.read_text()
+    assert {file.stem for file in demo_home.history.rglob("accepted_polls/*/*")} == {str(TODAY)}
     names = query(demo_home, "FROM history.forecast").scenario
     assert sorted(names) == ["baseline"] * 4 + ["nothing", "nothing", "reference"]
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from forecast_platform.warehouse.archive import Manifest
 from forecast_platform.warehouse.headline import displaces, headline
 from forecast_platform.warehouse.selection import select
+from forecast_platform.warehouse.withdrawal import set_withdrawn
 from forecast_platform_tests.warehouse.generated import record
 
 
@@ -34,7 +35,9 @@ SIDE_QUESTIONS = [
 def test_the_standing_question_wins_in_any_order(sides, place):
     def recorded(rows):
         ids = ({"forecast_id": str(n), "baseline_id": str(n), "requested_at": str(n)} for n in range(len(rows)))
-        return [Manifest(forecast=row | own, digests={}) for row, own in zip(rows, ids, strict=True)]
+        return [
+            Manifest(forecast=row | own, digests={}, took_headline=True) for row, own in zip(rows, ids, strict=True)
+        ]
 
     assert headline(recorded(sides)) is not None
     assert headline(recorded([*sides[:place], STANDING, *sides[place:]])).id == str(min(place, len(sides)))
@@ -76,3 +79,10 @@ def test_asking_for_the_headline_again_keeps_it(home):
     for name in ("past", "trial", "past"):
         record(home, name, **({"as_of": "2026-12-26"} if name == "past" else {"draws": 20, "side_question": "draws"}))
         assert select(home).headline.id == "past"
+
+
+def test_withdrawing_the_headline_promotes_no_side_question(home):
+    record(home, "today")
+    record(home, "ahead", "2027-02-01", side_question="future")
+    set_withdrawn(home, "today", True)
+    assert select(home).headline is None

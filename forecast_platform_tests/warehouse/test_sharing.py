@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from forecast_platform.domain.errors import ForecastError
+from forecast_platform.sources.polls.crosstabs import collect_crosstabs
 from forecast_platform.warehouse import archive
 from forecast_platform.warehouse.history import record_forecast
 from forecast_platform.warehouse.notices import record_notice
@@ -21,7 +22,8 @@ def published(home):
 
 def with_own_poll(forecast_id, source="home/polls/public/mine.csv", end_date="2026-12-20"):
     frames = forecast_frames(forecast_id, swing=0.1)
-    frames["polls"].loc[0, ["firm", "end_date", "region", "source"]] = "Mine", pd.Timestamp(end_date), "CA", source
+    row = {"poll_id": "mine-2026-12-20-CA", "firm": "Mine", "end_date": pd.Timestamp(end_date), "source": source}
+    frames["polls"].loc[0, list(row)] = list(row.values())
     return frames
 
 
@@ -77,6 +79,23 @@ def test_a_deleted_poll_takes_its_forecasts_and_notices_with_it(home, file, chan
 def test_housekeeping_withdraws_nothing(home, file, change):
     change(home, file)
     assert published(home.public_view) == published(home)
+
+
+def test_a_corrected_poll_goes_although_its_firm_has_others(home, file):
+    record_frames(home, with_own_poll("corrected", "home/polls/public/mine.csv (corrected)"))
+    file.write_text(f"{HEADER}\n{ROW.replace('12-20', '12-10')}\n")
+    assert published(home.public_view) == ["before"]
+
+
+def test_deleted_crosstabs_take_their_forecasts_with_them(home, calendar):
+    (file := home.crosstabs / "public" / "mine.csv").parent.mkdir(parents=True)
+    file.write_text("firm,end_date,poll_sample_size,dimension,group,LPC,CPC\nMine,2026-12-20,900,gender,women,45,30\n")
+    record(home, "before")
+    crosstabs = collect_crosstabs(home.data, home, calendar, (), {})["crosstabs"]
+    record_frames(home, forecast_frames("after") | {"crosstabs": crosstabs})
+    assert published(home.public_view) == ["before", "after"]
+    file.unlink()
+    assert published(home.public_view) == ["before"]
 
 
 def test_a_scenario_is_shared_only_while_its_file_reads_the_same(home):

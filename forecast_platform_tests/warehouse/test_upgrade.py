@@ -96,3 +96,10 @@ def test_a_home_with_nothing_private_shares_its_notices(home):
     as_format_1(home, public("only"))
     upgrade(home)
     assert [len(select(view).notices) for view in home.views] == [1, 1]
+
+
+def test_a_trial_that_had_taken_the_headline_gives_it_back(home):
+    as_format_1(home, public("today"), public("trial", draws=20))
+    home.settings.write_text("draws = 200\nseed = 0")
+    upgrade(home)
+    assert [select(view).headline.id for view in home.views] == ["today", "today"]
