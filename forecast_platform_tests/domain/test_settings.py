@@ -81,6 +81,6 @@ def test_demo_and_real_data_never_share_a_home(tmp_path):
 
 
 def test_a_later_format_is_not_opened(tmp_path):
-    (tmp_path / "home.json").write_text('{"format": 2, "data": "demo", "label": "demo"}')
+    (tmp_path / "home.json").write_text('{"format": 99, "data": "demo", "label": "demo"}')
     with pytest.raises(InputError, match="later release"):
         open_home(tmp_path, None)

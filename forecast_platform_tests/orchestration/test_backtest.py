@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from forecast_platform.domain.home import Home
-from forecast_platform.sources.results.official import read_official
 from forecast_platform_tests.orchestration.homes import add_polls, headline, query
 
 AS_OF = "2021-09-13"
@@ -89,14 +88,14 @@ def test_scrambling_later_data_changes_nothing(demo_home, forecast, tmp_path):
     assert "later" in set(query(other, "FROM inputs WHERE input = 'census microdata'").status)
 
 
-def test_2015_runs_once_a_transposition_is_supplied(demo_home, forecast, calendar, tmp_path):
+def test_2015_runs_once_a_transposition_is_supplied(demo_home, forecast, tmp_path):
     data = shutil.move(demo_home.data, tmp_path / "data")
     (file := data / "transposition" / "2011_on_338.csv").unlink(missing_ok=True)
     shutil.rmtree(demo_home.history)
     assert file.name in forecast("run", "--home", demo_home.root, "--data", data, "--election", 2015, status=1).output
 
     # Any votes on the 338 ridings will do for a made-up country.
-    ridings = read_official(data / "results" / "2015", calendar.election("2015"), calendar)["result_ridings"].riding
+    ridings = pd.read_csv(data / "results" / "2015" / "table_tableau11.csv", encoding="latin-1").iloc[:, 2]
     table = pd.read_csv(data / "transposition" / "2021_on_343.csv").set_index("FED_NUM")
     table.reindex(ridings.rename("FED_NUM"), method="ffill").filter(regex="^(?!People)").pipe(_retotal).to_csv(file)
     forecast("run", "--home", demo_home.root, "--election", 2015)

@@ -14,7 +14,8 @@ from forecast_platform.domain.regions import PROVINCES
 from forecast_platform.report import style, tiles, wording
 from forecast_platform.report.asset_charts import CHARTS, asset_chart
 from forecast_platform.report.edition import figures, read_edition
-from forecast_platform.warehouse.sharing import shareable
+from forecast_platform.warehouse.selection import select
+from forecast_platform.warehouse.snapshot import summaries
 from forecast_platform_tests.warehouse.generated import PARTIES, forecast_frames, grid, week  # noqa: F401
 
 
@@ -70,7 +71,7 @@ def test_tiles_keep_north_up_and_west_left():
 
 
 def test_every_chart_is_valid_vega_lite(week):  # noqa: F811
-    with shareable(week.home) as connection:
+    with summaries(select(week.home.public_view)) as connection:
         charts = figures(read_edition(connection))
     for name in charts.keys() - {f"trend_{region}" for region in ("ATL", "ON", "MBSK", "AB", "BC")}:
         spec = style.specification(charts[name].draw)
