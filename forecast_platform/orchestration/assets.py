@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from forecast_platform.evaluation.live import score_live
-from forecast_platform.orchestration import metadata, provisions, publishing
+from forecast_platform.orchestration import holding, metadata, provisions, publishing
 from forecast_platform.orchestration.checks import CHECKS
 from forecast_platform.orchestration.question import is_trial
 from forecast_platform.orchestration.stage import Stage
@@ -81,9 +81,9 @@ def forecast_history(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         run = step.run
         if run.case.variant:
             return dg.MaterializeResult(metadata={"withheld": "A weakened model is only scored."})
-        if publishing.is_frozen(run):
-            publishing.hold(run.public_view, "frozen", publishing.FREEZE)
-            return dg.MaterializeResult(metadata={"withheld": publishing.FREEZE})
+        if holding.is_frozen(run):
+            holding.hold(run.public_view, "frozen", holding.FREEZE)
+            return dg.MaterializeResult(metadata={"withheld": holding.FREEZE})
         stages, recorded = {*publishing.UPSTREAM, *forecasts.simulated_elections.reads}, publishing.Recorded()
         for view in step.views(stages):
             entries = {stage: view.entry(stage) for stage in stages}

@@ -13,7 +13,7 @@ from forecast_platform.domain.homes import LIVE
 from forecast_platform.domain.settings import Settings
 from forecast_platform.orchestration import jobs, watching
 from forecast_platform.orchestration.handover import is_abandoned
-from forecast_platform.orchestration.publishing import announce
+from forecast_platform.orchestration.holding import announce
 from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.step import CASES, PARTITION_TAG, in_utc
 

@@ -11,7 +11,8 @@ from forecast_platform.evaluation import plausibility
 from forecast_platform.evaluation.holds import cycle_polls
 from forecast_platform.evaluation.problems import Problem
 from forecast_platform.orchestration import overrides, provisions, vetting
-from forecast_platform.orchestration.publishing import hold, incoherence
+from forecast_platform.orchestration.holding import hold
+from forecast_platform.orchestration.publishing import incoherence
 from forecast_platform.orchestration.stage import Stage
 from forecast_platform.orchestration.stages import forecasts, known, models, readers
 from forecast_platform.orchestration.step import Step

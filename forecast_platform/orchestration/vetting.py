@@ -15,7 +15,7 @@ from forecast_platform.domain.files import replacing
 from forecast_platform.evaluation.holds import LATER_DAYS, compared_days, cycle_polls, incredible_polls
 from forecast_platform.evaluation.problems import Problem
 from forecast_platform.orchestration import overrides
-from forecast_platform.orchestration.publishing import is_for_headline
+from forecast_platform.orchestration.holding import is_for_headline
 from forecast_platform.orchestration.run import Run
 from forecast_platform.orchestration.stage import code_digest
 from forecast_platform.orchestration.stages import known, models, readers
