@@ -120,11 +120,11 @@ def test_the_seed_alone_decides_the_bytes(demo, calendar, tmp_path):
 def test_an_election_added_to_the_calendar_is_held(home, tmp_path):
     dates = {"writ_date": dt.date(2027, 3, 1), "vote_date": dt.date(2027, 4, 12)}
     calendar = load_calendar({"elections": {"46": dates, "47": {}}})
-    write_demo(tmp_path, calendar, SEED, dt.date(2027, 8, 1))
+    write_demo(tmp_path, calendar, SEED, today := dt.date(2027, 8, 1))
     assert (
         collect_results(tmp_path, home, calendar)["results"]
         .query("election == '46' & stage == 'official'")
         .elected.sum()
         == 343
     )
-    assert "47" in set(collect_polls(tmp_path, home, calendar, (), {})["polls"].election)
+    assert "47" in set(collect_polls(tmp_path, home, calendar, (), {}, today=today)["polls"].election)
