@@ -14,6 +14,7 @@ import tenacity
 
 from benchmarks.figures import Figure
 from forecast_platform.domain.bundled import PACKAGE
+from forecast_platform.domain.files import write_text
 from forecast_platform.domain.home import Home
 from forecast_platform.orchestration.serving import LOOPBACK, free_port, running
 from forecast_platform.warehouse.history import forecast_table, forecasts
@@ -37,11 +38,11 @@ def timed(what: str, home: Home, *arguments: object) -> Figure:
     return Figure(what, time.perf_counter() - start, "s", note=f"peak {gigabytes:.1f} GB")
 
 
-def _add_poll(home: Home, firm: str) -> None:
+def _add_poll(home: Home, firm: str, folder: str = "public") -> None:
     seats = forecast_table(home, forecasts(home).forecast_id.iloc[0], "seat_forecast")
     shares = ",".join(f"{100 * share:.0f}" for share in seats.vote_share_mean)
     header = f"firm,end_date,region,{','.join(seats.party)}"
-    (home.polls / f"{firm}.csv").write_text(f"{header}\n{firm},{dt.date.today()},CA,{shares}\n", encoding="utf-8")
+    write_text(home.polls / folder / f"{firm}.csv", f"{header}\n{firm},{dt.date.today()},CA,{shares}\n")
 
 
 def _through_the_daemon(home: Home) -> Iterator[Figure]:
@@ -97,4 +98,8 @@ def measure(data: Path) -> list[Figure]:
             timed("`forecast export`", home, "export"),
             timed("Backtest of 3 elections at 3 dates", home, "backtest", "--no-parts"),
         ]
-        return [*figures, *_through_the_daemon(home)]
+        figures += _through_the_daemon(home)
+        _add_poll(home, "Third", folder="")
+        figures.append(timed("Refresh after one private poll", home, "run"))
+        _add_poll(home, "Fourth")
+        return [*figures, timed("Refresh after one public poll, in a home with private ones", home, "run")]

@@ -37,7 +37,7 @@ def upgrade(home: Home) -> bool:
         private_polls = _private_polls(home)
         public = {one.id for one in baselines if _is_public(home, one, private_polls)}
         _share_logs(home, {one.forecast["election"] for one in baselines if one.id not in public})
-        leaders = list(accumulate(baselines, partial(max, key=_rank)))
+        leaders = dict.fromkeys(one.id for one in accumulate(baselines, partial(max, key=_rank)))
         upgraded = [_upgraded(home, one, settings, leaders) for one in recorded if one.format < FORMAT_VERSION]
         for manifest in upgraded:
             if manifest.id in public:
@@ -53,8 +53,8 @@ def _rank(manifest: Manifest) -> tuple[str, str]:
     return as_of if manifest.forecast.get("live") else min(as_of, asked[:10]), asked
 
 
-def _upgraded(home: Home, manifest: Manifest, settings: Settings, leaders: list[Manifest]) -> Manifest:
-    """`leaders` are the headlines that format 1 chose, in turn. The last stays whole, or is reported as damaged."""
+def _upgraded(home: Home, manifest: Manifest, settings: Settings, leaders: dict[str, None]) -> Manifest:
+    """`leaders` are the ids of format 1's headlines, in turn. The last stays whole, or is reported as damaged."""
     row = manifest.forecast
     ahead = row["as_of"][:10] > row["requested_at"][:10]
     ways = {
@@ -65,8 +65,8 @@ def _upgraded(home: Home, manifest: Manifest, settings: Settings, leaders: list[
     whole = all(archive.table_file(home, table, digest).exists() for table, digest in manifest.digests.items())
     changes = {
         "format": FORMAT_VERSION,
-        "took_headline": any(one is manifest for one in leaders),
-        "pruned": not whole and leaders[-1:] != [manifest],
+        "took_headline": manifest.id in leaders,
+        "pruned": not whole and manifest.id != next(reversed(leaders), None),
     }
     return manifest.model_copy(update=changes | {"forecast": row | {"side_question": headline.side_question(ways)}})
 
