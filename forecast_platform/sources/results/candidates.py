@@ -99,7 +99,9 @@ def read_candidates(
         listed[kept.place] = candidacy
         private += [] if public else [source]
     return conform(
-        candidates=pd.DataFrame(list(listed.values()), columns=Candidacy._fields),
+        candidates=pd.DataFrame(
+            [listed[kept.place] for kept in rows if kept.place in listed], columns=Candidacy._fields
+        ),
         reading_notes=reading_notes(notes),
         private_inputs=private_inputs("candidates", private),
     )
